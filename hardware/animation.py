@@ -12,9 +12,9 @@ from PIL import Image
 from hardware.learning_run import watch_learning
 from hardware.trial import GRID, IMAGES, Trial
 from inchbot_sim.bodies import Pose
-from inchbot_sim.builds import Build
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.kinematics import joint_points
 from inchbot_sim.dimensions import DIMENSIONS, Point, place
-from inchbot_sim.replay import joint_points
 
 SEED = 0
 FILM_MS = 14_000

@@ -13,8 +13,10 @@ from matplotlib.figure import Figure
 
 from hardware.trial import GRID, IMAGES, Trial, varied_trials
 from inchbot_protocol.grid import ACTIONS
-from inchbot_sim.builds import PHYSICS, SURFACES, Build
-from inchbot_sim.replay import play_cycle
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.measure import play_cycle
+from inchbot_sim.bodies.surfaces import SURFACES
+from inchbot_sim.builds import PHYSICS
 
 SEEDS = range(2000, 2100)
 PACES_MS = (200, 100, 50, 40)

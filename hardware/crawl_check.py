@@ -8,7 +8,8 @@ from statistics import median
 
 from hardware.learning_run import watch_learning
 from hardware.trial import Trial, varied_trials
-from inchbot_sim.builds import SURFACES, Build
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.surfaces import SURFACES
 
 SEEDS = range(4000, 4100)
 LEARNING_MS = 30_000

@@ -7,8 +7,8 @@ import math
 from statistics import mean
 
 from hardware.trial import GRID, Trial, varied_trials
+from inchbot_sim.bodies.measure import every_move, make_moves
 from inchbot_sim.dimensions import DIMENSIONS, Dimensions, Joint
-from inchbot_sim.replay import every_move, make_moves
 
 SEEDS = range(1000, 1020)
 FAST_PACES_MS = (50, 40, 30)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from inchbot_sim.builds import Build
+from inchbot_sim.bodies.build import Build
 from inchbot_sim.dimensions import DIMENSIONS
 
 TARGET = Path(__file__).parents[1] / "firmware" / "inchbot_firmware" / "geometry.py"

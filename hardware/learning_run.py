@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hardware.trial import Trial
-from inchbot_sim.virtual import VirtualRobot, physics_rig
+from inchbot_sim.virtual.robot import VirtualRobot, physics_rig
 
 
 def watch_learning(trial: Trial, seed: int, ms: int, every_ms: int) -> Iterator[VirtualRobot]:

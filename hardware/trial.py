@@ -7,10 +7,12 @@ from itertools import cycle
 from pathlib import Path
 
 from inchbot_protocol.grid import Grid
-from inchbot_sim import replay
 from inchbot_sim.bench.worlds import PhysicsWorld
 from inchbot_sim.bodies import Body
-from inchbot_sim.builds import SURFACES, Build, make_body, varied_build
+from inchbot_sim.bodies import measure as replay
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.surfaces import SURFACES
+from inchbot_sim.builds import make_body, varied_build
 from inchbot_sim.dimensions import DIMENSIONS, Dimensions
 from inchbot_sim.tables import RewardTable
 

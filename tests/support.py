@@ -7,7 +7,9 @@ from pathlib import Path
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import TABLES, Policy
 
-TEXTBOOK = Path(__file__).parent.parent / "worlds" / "textbook-3x3.csv"
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "tests" / "samples"
+TEXTBOOK = ROOT / "worlds" / "textbook-3x3.csv"
 
 
 def random_policy(seed, nx=5, ny=5):

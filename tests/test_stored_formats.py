@@ -5,9 +5,7 @@ from pathlib import Path
 
 from inchbot.policy_file import read_policy_file
 from inchbot.runlog import read_log
-from support import packed, records
-
-SAMPLES = Path(__file__).parent / "samples"
+from support import SAMPLES, packed, records
 
 
 def test_policy_file_1():

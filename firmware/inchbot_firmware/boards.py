@@ -1,43 +1,56 @@
 """What differs between chips, as data."""
 
 from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.settings import PINS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
-PIN_NAMES = ("pin_gx", "pin_gy", "pin_a", "pin_b", "pin_button", "pin_led", "pin_battery")
+class Board:
+    """`outputs` and `analog` leave out the pins of flash, PSRAM, USB, the REPL and booting."""
+
+    def __init__(
+        self,
+        pins: "tuple[int, ...]",
+        outputs: "tuple[int, ...]",
+        analog: "tuple[int, ...]",
+        pwm_repeat: int = 0,
+        fixed_i2c: bool = False,
+        pio: bool = False,
+    ) -> None:
+        self.pins = dict(zip(PINS, pins))  # the default for each of those settings
+        self.outputs = outputs
+        self.analog = analog
+        self.pwm_repeat = pwm_repeat  # pins this far apart are one PWM output
+        self.fixed_i2c = fixed_i2c  # pins 4n and 4n + 1 are bus 0, and the next two are bus 1
+        self.pio = pio
+
 
 # The servos sit on PWM slices 0 and 1, which a soft reset stops; it misses the higher ones.
-_PICO = {
-    "pins": (0, 2, 4, 5, 14, 15, 26),
-    "outputs": tuple(range(23)) + (26, 27, 28),
-    "analog": (26, 27, 28),
-    "pwm_repeat": 16,  # pins this far apart are one PWM output
-    "fixed_i2c": True,  # pins 4n and 4n + 1 are bus 0, the next two are bus 1
-    "pio": True,
-}
-
-# "pins" follows PIN_NAMES. "outputs" and "analog" leave out the pins of flash, PSRAM, USB and the
-# REPL, and those sampled at boot.
-BOARDS: "dict[str, dict[str, Any]]" = {
+_PICO = Board(
+    pins=(0, 2, 4, 5, 14, 15, 26),
+    outputs=tuple(range(23)) + (26, 27, 28),
+    analog=(26, 27, 28),
+    pwm_repeat=16,
+    fixed_i2c=True,
+    pio=True,
+)
+BOARDS = {
     "RP2040": _PICO,
     "RP2350": _PICO,
-    "ESP32": {
-        "pins": (25, 26, 21, 22, 27, 23, 34),
-        "outputs": (4, 13, 14, 18, 19, 21, 22, 23, 25, 26, 27, 32, 33),
-        "analog": (32, 33, 34, 35, 36, 39),
-    },
-    "ESP32S3": {
-        "pins": (5, 6, 8, 9, 7, 10, 4),
-        "outputs": (1, 2) + tuple(range(4, 19)) + (21, 38, 39, 40, 41, 42, 47, 48),
-        "analog": (1, 2, 4, 5, 6, 7, 8, 9, 10),
-    },
-    "ESP32C3": {
-        "pins": (3, 4, 5, 6, 7, 10, 1),
-        "outputs": (0, 1, 3, 4, 5, 6, 7, 10),
-        "analog": (0, 1, 3, 4),
-    },
+    "ESP32": Board(
+        pins=(25, 26, 21, 22, 27, 23, 34),
+        outputs=(4, 13, 14, 18, 19, 21, 22, 23, 25, 26, 27, 32, 33),
+        analog=(32, 33, 34, 35, 36, 39),
+    ),
+    "ESP32S3": Board(
+        pins=(5, 6, 8, 9, 7, 10, 4),
+        outputs=(1, 2) + tuple(range(4, 19)) + (21, 38, 39, 40, 41, 42, 47, 48),
+        analog=(1, 2, 4, 5, 6, 7, 8, 9, 10),
+    ),
+    "ESP32C3": Board(
+        pins=(3, 4, 5, 6, 7, 10, 1),
+        outputs=(0, 1, 3, 4, 5, 6, 7, 10),
+        analog=(0, 1, 3, 4),
+    ),
 }
 
 

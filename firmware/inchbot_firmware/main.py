@@ -3,17 +3,18 @@
 import gc
 import sys
 
+from inchbot_firmware.compiler import const
 from inchbot_firmware.platform import TICK_MS, Platform
 from inchbot_firmware.requests import Requests
 from inchbot_firmware.robot import Robot
 from inchbot_protocol.session import Responder
 
 # Reading is slow, so a moving robot takes a long request over several ticks.
-_BYTES_PER_TICK_MOVING = 40
-_BYTES_PER_TICK_IDLE = 256
-_EAGER_TICKS = 4  # after a request, an idle robot looks for the next one every millisecond
-_TICKS_PER_COLLECTION = 100
-_LAST_PULSE_MS = 25
+_BYTES_PER_TICK_MOVING = const(40)
+_BYTES_PER_TICK_IDLE = const(256)
+_EAGER_TICKS = const(4)  # after a request, an idle robot looks for the next one every millisecond
+_TICKS_PER_COLLECTION = const(100)
+_LAST_PULSE_MS = const(25)
 
 
 class Firmware:

@@ -4,15 +4,16 @@ import gc
 import sys
 
 from inchbot_firmware.boards import chip_of
+from inchbot_firmware.compiler import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from inchbot_protocol.settings import Settings
+    from inchbot_protocol.replies import SettingValues
 
 TICK_MS = 10
-_BYTES_PER_COLLECTION = 20_000
+_BYTES_PER_COLLECTION = const(20_000)
 _ON_BOARD = sys.implementation.name == "micropython"
 
 
@@ -26,22 +27,8 @@ class Platform:
         self.board = board  # as in sys.implementation._machine
         self.chip = chip_of(board)
         self.folder = folder
-        self.presets: Settings = {}  # count as stored until the user stores others
-        self.imposed: Settings = {}  # dictated by the world, and never stored
-
-
-def load(package: str, entry: "tuple[Any, ...]") -> "Any":
-    """The class that a (module, name) entry points to. Code that is not used takes no memory."""
-    return getattr(__import__(package + "." + entry[0], None, None, [entry[1]]), entry[1])
-
-
-def unload(prefix: str, keep: str = "") -> None:
-    """Free the modules whose names start so. Not for viper code, which an ESP32 never frees."""
-    for name in list(sys.modules) if _ON_BOARD else ():
-        if name.startswith(prefix) and name != keep:
-            package, _, module = name.rpartition(".")
-            del sys.modules[name]
-            delattr(sys.modules[package], module)
+        self.presets: SettingValues = {}  # count as stored until the user stores others
+        self.imposed: SettingValues = {}  # dictated by the world, and never stored
 
 
 def collect_often(often: bool) -> None:

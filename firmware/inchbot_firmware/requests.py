@@ -1,10 +1,10 @@
-"""What the robot answers to each verb of the protocol."""
+"""What the robot answers to each verb of the protocol: `on_x` answers the request `x`."""
 
 import gc
 import json
 
 from inchbot_firmware import VERSION
-from inchbot_firmware.journal import HEADER
+from inchbot_firmware.persistence.journal import HEADER
 from inchbot_firmware.robot import Robot
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.frames import CHUNK, from_text, to_text
@@ -12,9 +12,7 @@ from inchbot_protocol.session import PROTOCOL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from inchbot_protocol.settings import Settings
+    from inchbot_protocol.replies import Hello, Senses, SettingValues, Status
 
 
 class Requests:
@@ -23,7 +21,7 @@ class Requests:
         self._storage = robot.memory.storage
         self._about = b""
 
-    def handle(self, verb: str, *arguments: "Any") -> "Any":
+    def handle(self, verb: str, *arguments: object) -> object:
         try:
             return getattr(self, "on_" + verb)(*arguments)
         except InchbotError:
@@ -40,28 +38,36 @@ class Requests:
                 "The robot cannot do that (%s). Check the request." % repr(error)[:99]
             )
 
-    def on_hello(self) -> "Settings":
+    def on_hello(self) -> "Hello":
         return {"protocol": PROTOCOL, "firmware": VERSION}
 
-    def on_status(self) -> "Settings":
+    def on_status(self) -> "Status":
         robot, run = self._robot, self._robot.run
-        status: Settings = {"mode": robot.mode, "ending": robot.ending, "run": robot.runs}
-        if run:
-            status.update(paused=run.paused, waiting=run.waiting, step=run.step, t_ms=run.t_ms)
-            status.update(state=run.state, counts=run.wheel.counts)
-            status.update(joints=[run.arm.gx.position, run.arm.gy.position])
-        return status
+        if not run:
+            return {"mode": robot.mode, "ending": robot.ending, "run": robot.runs}
+        return {
+            "mode": robot.mode,
+            "ending": robot.ending,
+            "run": robot.runs,
+            "paused": run.paused,
+            "waiting": run.waiting,
+            "step": run.step,
+            "t_ms": run.t_ms,
+            "state": run.state,
+            "counts": run.wheel.counts,
+            "joints": [run.arm.gx.position, run.arm.gy.position],
+        }
 
-    def on_sense(self) -> "Settings":
-        robot = self._robot
-        fault = robot.wheel.fault()
+    def on_sense(self) -> "Senses":
+        parts = self._robot.parts
+        fault = parts.wheel.fault()
         return {
             "encoder_fault": fault,
-            "encoder": {} if fault == "no-encoder" else robot.wheel.sensor.details(),
-            "read_errors": robot.wheel.read_errors,
-            "battery_fault": robot.battery.fault(),
-            "battery_mv": robot.battery.millivolts(),
-            "button": robot.panel.is_down(),
+            "encoder": {} if fault == "no-encoder" else parts.wheel.sensor.details(),
+            "read_errors": parts.wheel.read_errors,
+            "battery_fault": parts.battery.fault(),
+            "battery_mv": parts.battery.millivolts(),
+            "button": parts.panel.is_down(),
         }
 
     def on_heap(self) -> int:
@@ -69,23 +75,23 @@ class Requests:
         gc.collect()
         return getattr(gc, "mem_alloc", int)()
 
-    def on_start(self, mode: str, options: "Settings") -> str:
+    def on_start(self, mode: str, options: "SettingValues") -> str:
         return self._robot.start(mode, options)
 
     def on_stop(self) -> None:
         self._robot.stop("stopped")
 
-    def on_tell(self, order: str, *arguments: "Any") -> None:
+    def on_tell(self, order: str, *arguments: object) -> None:
         robot = self._robot
         if robot.ending or not hasattr(robot.run, "on_" + order):
             raise InchbotError("No run that takes '%s' is under way. Start one first." % order[:16])
         getattr(robot.run, "on_" + order)(*arguments)
 
-    def on_poll(self, offset: int) -> "list[Any]":
+    def on_poll(self, offset: int) -> tuple[int, int, str, int, int]:
         robot = self._robot
-        following, data, lost = robot.journal.read(offset)
+        following, data, lost = robot.memory.journal.read(offset)
         running = robot.run is not None and robot.run.recorded
-        return [robot.runs, following, to_text(data), int(lost), int(running)]
+        return robot.runs, following, to_text(data), int(lost), int(running)
 
     def on_peek(self, part: int, index: int) -> str:
         """The policy in memory, from item `index` of one of its parts."""
@@ -96,7 +102,8 @@ class Requests:
         memory = self._robot.memory
         if name == "about":
             if offset == 0:
-                about = dict(self._robot.describe(), stored=memory.stored, problems=memory.problems)
+                described = self._robot.describe(memory.settings)
+                about = dict(described, stored=memory.stored, problems=memory.problems)
                 self._about = json.dumps(about).encode()
             piece = self._about[offset : offset + CHUNK]
             if len(piece) < CHUNK:

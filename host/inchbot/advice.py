@@ -1,6 +1,15 @@
-"""Cause and remedy for each fault that the robot can report."""
+"""What to tell a person about each way in which a run can end."""
 
-ADVICE = {
+_PLAIN_ENDINGS = {
+    "time": "The run reached its time limit.",
+    "steps": "The run made all of its steps.",
+    "stopped": "Stopped.",
+    "leash": "Stopped at the leash.",
+    "": "The robot lost power or restarted before this run ended.",
+}
+_UNKNOWN = "The robot stopped for a reason that this version does not know. Update inchbot."
+# The cause and the remedy.
+_FAULTS = {
     "crash": "The firmware hit an error and stopped. Restart the robot; `inchbot doctor` has more.",
     "no-encoder": (
         "The wheel encoder does not answer. Check the AS5600's four wires (3V3, GND, SDA, SCL), "
@@ -24,3 +33,12 @@ ADVICE = {
         "(spin it by hand), or a servo is dead or unplugged (watch it during `inchbot doctor`)."
     ),
 }
+
+
+def is_fault(reason: str) -> bool:
+    return reason not in _PLAIN_ENDINGS
+
+
+def explain(reason: str) -> str:
+    """The text for an ending or a fault, by the name that the robot or a log gives it."""
+    return _PLAIN_ENDINGS.get(reason) or _FAULTS.get(reason, _UNKNOWN)

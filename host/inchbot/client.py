@@ -5,22 +5,22 @@ import json
 import os
 import re
 from array import array
-from binascii import crc32
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from inchbot.advice import ADVICE
-from inchbot.feed import Feed
-from inchbot.link import PATIENCE_SECONDS, Link, LinkError
-from inchbot.serial_port import close_port, open_port
-from inchbot_firmware import VERSION
-from inchbot_protocol import frames
+from inchbot.advice import explain, is_fault
+from inchbot.transport.discovery import find_port
+from inchbot.transport.feed import Feed
+from inchbot.transport.link import Link, LinkError
+from inchbot.transport.serial_port import close_port, open_port
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid
 from inchbot_protocol.policy import TABLES, Policy, read_policy
-from inchbot_protocol.session import PROTOCOL
-from inchbot_protocol.settings import check_values
+from inchbot_protocol.replies import Senses, Status
+from inchbot_protocol.settings import Settings, check_values
+
+Changes = Mapping[str, int | str | None]  # of settings, where None restores the default
 
 
 class RunOverError(InchbotError):
@@ -30,11 +30,7 @@ class RunOverError(InchbotError):
 def connect(port: str | None = None) -> "Robot":
     """A robot by port, pyserial URL or name. The default is INCHBOT_PORT, or the one attached."""
     port = port or os.environ.get("INCHBOT_PORT")
-    if not (port and _is_port(port)):
-        from inchbot.discovery import find_port
-
-        port = find_port(port)
-    return Robot(port)
+    return Robot(port if port and _is_port(port) else find_port(port))
 
 
 def _is_port(text: str) -> bool:
@@ -45,8 +41,8 @@ def _is_port(text: str) -> bool:
 class Robot:
     """Use it in a `with` block. Leaving the block stops a run that was started through it."""
 
-    def __init__(self, port: str, patience: float = PATIENCE_SECONDS) -> None:
-        self.link = Link(open_port(port), patience)
+    def __init__(self, port: str) -> None:
+        self.link = Link(open_port(port))
         self._started = False
         try:
             self.greet()
@@ -56,18 +52,13 @@ class Robot:
 
     def greet(self) -> None:
         """Shake hands, and read what the robot says about itself. Needed again after a reboot."""
-        hello = self.link.request("hello")
-        if hello["protocol"] != PROTOCOL:
-            raise InchbotError(
-                f"The robot runs inchbot {hello['firmware']} and this is {VERSION}; they cannot "
-                "talk. Run `inchbot flash`, which keeps what the robot has learned."
-            )
+        self.link.greet()
         self.refresh()
 
     def refresh(self) -> None:
-        self.about: dict[str, Any] = json.loads(self._get("about"))
-        self.settings: dict[str, Any] = self.about["settings"]
-        self.grid = Grid(self.settings["nx"], self.settings["ny"])
+        self.about = self.link.about()
+        self.settings = Settings(self.about["settings"])
+        self.grid = Grid(self.settings.nx, self.settings.ny)
 
     def __enter__(self) -> Self:
         return self
@@ -82,41 +73,43 @@ class Robot:
     def close(self) -> None:
         self.__exit__(None, None, None)
 
-    def status(self) -> dict[str, Any]:
-        return dict(self.link.request("status"))
+    def status(self) -> Status:
+        status: Status = self.link.request("status")
+        return status
 
-    def sense(self) -> dict[str, Any]:
+    def sense(self) -> Senses:
         """The state of encoder, battery and button."""
-        return dict(self.link.request("sense"))
+        senses: Senses = self.link.request("sense")
+        return senses
 
-    def configure(self, changes: dict[str, Any]) -> None:
+    def configure(self, changes: Changes) -> None:
         """Store settings, all or none. A value of None restores the default."""
-        stored = self.about["stored"] | changes
-        stored = {name: value for name, value in stored.items() if value is not None}
+        merged = {**self.about["stored"], **changes}
+        stored = {name: value for name, value in merged.items() if value is not None}
         check_values(stored)
-        self._put("settings", json.dumps(stored, ensure_ascii=False).encode())
+        self.link.put("settings", json.dumps(stored, ensure_ascii=False).encode())
         self.refresh()
 
     def upload(self, policy: Policy) -> None:
-        self._put("policy", b"".join(bytes(part) for part in policy.parts()))
+        self.link.put("policy", b"".join(bytes(part) for part in policy.parts()))
 
     def download(self) -> Policy:
         """During a run this is a moving picture: the tables are read one after another."""
-        data = b"".join(self._peek(part) for part in range(len(TABLES) + 2))
+        data = b"".join(self.link.peek(part) for part in range(len(TABLES) + 2))
         return read_policy(io.BytesIO(data))
 
     def download_forgotten(self) -> Policy:
         """The policy that the last fresh start replaced."""
-        data = self._get("forgotten")
+        data = self.link.get("forgotten")
         if not data:
             raise InchbotError("The robot has not forgotten anything on this grid.")
         return read_policy(io.BytesIO(data))
 
     def q_values(self) -> "array[int]":
         """The live Q-table alone, which is quicker than `download`."""
-        return array("i", self._peek(1))
+        return array("i", self.link.peek(1))
 
-    def start(self, mode: str, seconds: float, **options: Any) -> None:
+    def start(self, mode: str, seconds: float, **options: int | str | None) -> None:
         """Begin a run. Options left at None keep their default; docs/protocol.md lists them."""
         given = {
             name: int(value) if isinstance(value, bool) else value
@@ -125,7 +118,7 @@ class Robot:
         }
         fault = self.link.request("start", mode, given | {"ms": max(1, round(seconds * 1000))})
         if fault:
-            raise InchbotError(ADVICE[fault])
+            raise InchbotError(explain(fault))
         self._started = True
 
     def stop(self) -> None:
@@ -135,22 +128,21 @@ class Robot:
             self.link.wait()
         self._started = False
 
-    def tell(self, order: str, *arguments: Any) -> None:
+    def tell(self, order: str, *arguments: int | str) -> None:
         """Give the run an order: pause, step, pose, reward or set."""
         self.link.request("tell", order, *arguments)
 
-    def until_waiting(self) -> dict[str, Any]:
+    def until_waiting(self) -> Status:
         """The status, once a paused, manual or service run is at rest and ready for an order."""
         while not (status := self.status()).get("waiting") or status["ending"]:
             if status["mode"] == "idle":
-                ending = status["ending"] or "not started"
-                raise RunOverError(
-                    ADVICE.get(ending, f"The run is over ({ending}). Start another.")
-                )
+                ending = status["ending"]
+                over = f"The run is over ({ending or 'not started'}). Start another."
+                raise RunOverError(explain(ending) if is_fault(ending) else over)
             self.link.wait()
         return status
 
-    def step(self, action: str | None = None) -> dict[str, Any]:
+    def step(self, action: str | None = None) -> Status:
         """Make one move in a paused or manual run, and wait. None lets the learner choose."""
         if action is not None and action not in ACTIONS:
             raise InchbotError(f"There is no move '{action}'. Use {', '.join(ACTIONS)}.")
@@ -158,7 +150,7 @@ class Robot:
         self.tell("step", -1 if action is None else ACTIONS.index(action))
         return self.until_waiting()
 
-    def pose(self, gx: float, gy: float) -> dict[str, Any]:
+    def pose(self, gx: float, gy: float) -> Status:
         """Move the joints to shares (0 to 1) of their ranges in a manual run, and wait."""
         self.until_waiting()
         self.tell("pose", round(gx * 1000), round(gy * 1000))
@@ -167,7 +159,7 @@ class Robot:
     def feed(self) -> Feed:
         """The records of the current run, or else of the last, from its beginning."""
         try:
-            header = self._get("run")
+            header = self.link.get("run")
         except LinkError:
             raise
         except InchbotError as error:
@@ -182,26 +174,3 @@ class Robot:
                 or "The robot holds no run yet. Start one with `inchbot learn` or its button."
             )
         return Feed(self.link, json.loads(header))
-
-    def _get(self, name: str) -> bytes:
-        return _gather(lambda data: self.link.request("get", name, len(data)), frames.CHUNK)
-
-    def _peek(self, part: int) -> bytes:
-        size = array(("B", *(table[1] for table in TABLES), "H")[part]).itemsize
-        chunk = frames.CHUNK // 4 * size
-        return _gather(lambda data: self.link.request("peek", part, len(data) // size), chunk)
-
-    def _put(self, name: str, data: bytes) -> None:
-        self.link.request("begin", crc32(data))
-        for at in range(0, len(data), frames.CHUNK):
-            self.link.request("put", frames.to_text(data[at : at + frames.CHUNK]))
-        self.link.request("commit", name)
-
-
-def _gather(fetch_after: Callable[[bytearray], str], chunk: int) -> bytes:
-    data = bytearray()
-    while True:
-        piece = frames.from_text(fetch_after(data))
-        data += piece
-        if len(piece) < chunk:
-            return bytes(data)

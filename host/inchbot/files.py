@@ -4,13 +4,12 @@ import itertools
 import json
 import os
 import shutil
-import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
+from inchbot.terminal import say
 from inchbot_protocol.errors import InchbotError
 
 LOG_FOLDER = Path("runs")
@@ -39,7 +38,7 @@ def keep_copy(path: Path) -> None:
     """Back up a file that is about to be replaced, if there is one, and say where."""
     if path.is_file() and path.stat().st_size:
         copy = shutil.copyfile(path, new_path(backup_folder(), path.stem[:80], path.suffix))
-        print(f"Kept the old {path} as {copy}", file=sys.stderr)
+        say(f"Kept the old {path} as {copy}")
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -57,7 +56,7 @@ def write_whole(path: Path, text: str) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
-def read_json_object(path: Path, what: str) -> dict[str, Any]:
+def read_json_object(path: Path, what: str) -> dict[str, object]:
     with path.open("rb") as file:
         data = file.read(MAX_JSON_BYTES + 1)
     if len(data) > MAX_JSON_BYTES:

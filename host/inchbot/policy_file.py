@@ -2,10 +2,12 @@
 
 import json
 from array import array
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, TypeVar
 
 from inchbot.files import backup_folder, new_path, read_json_object, write_whole
+from inchbot.terminal import say
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, MAX_SIDE, MIN_SIDE, Grid
 from inchbot_protocol.policy import MAX_WAYPOINTS, SCALE, TABLES, Policy
@@ -13,28 +15,53 @@ from inchbot_protocol.policy import MAX_WAYPOINTS, SCALE, TABLES, Policy
 FORMAT = "inchbot-policy"
 VERSION = 1
 
+T = TypeVar("T")
 
-def to_document(policy: Policy) -> dict[str, Any]:
+Table = list[list[list[int]]]
+
+
+class PolicyDocument(TypedDict):
+    """docs/formats.md describes each key."""
+
+    format: str
+    version: int
+    grid: list[int]
+    actions: list[str]
+    scale: int
+    start: list[int]
+    q: Table
+    reward: Table
+    spread: Table
+    visits: Table
+    stride: list[list[int]]
+
+
+def to_document(policy: Policy) -> PolicyDocument:
     grid = policy.grid
-    document: dict[str, Any] = {
+
+    def table(values: Sequence[int]) -> Table:
+        return _rows(_rows(values, len(ACTIONS)), grid.nx)
+
+    return {
         "format": FORMAT,
         "version": VERSION,
         "grid": [grid.nx, grid.ny],
         "actions": list(ACTIONS),
         "scale": SCALE,
         "start": list(grid.position(policy.start)),
+        "q": table(policy.q),
+        "reward": table(policy.reward),
+        "spread": table(policy.spread),
+        "visits": table(policy.visits),
+        "stride": _rows(policy.stride, 3),
     }
-    for name, *_ in TABLES:
-        document[name] = _rows(_rows(list(getattr(policy, name)), 4), grid.nx)
-    document["stride"] = _rows(list(policy.stride), 3)
-    return document
 
 
-def _rows(values: list[Any], width: int) -> list[Any]:
-    return [values[at : at + width] for at in range(0, len(values), width)]
+def _rows(values: Sequence[T], width: int) -> list[list[T]]:
+    return [list(values[at : at + width]) for at in range(0, len(values), width)]
 
 
-def from_document(document: dict[str, Any]) -> Policy:
+def from_document(document: Mapping[str, object]) -> Policy:
     """Only `q` is required among the tables."""
     if document.get("format") != FORMAT:
         raise InchbotError("It is not an inchbot policy. Make one with `inchbot train`.")
@@ -51,7 +78,7 @@ def from_document(document: dict[str, Any]) -> Policy:
             setattr(policy, name, array(kind, values))
     if "start" in document:
         gx, gy = _flatten(document["start"], "start", (2,), 0, MAX_SIDE)
-        if gx >= grid.nx or gy >= grid.ny:
+        if not grid.holds(gx, gy):
             raise _damaged("start", f"on the {grid} grid")
         policy.start = grid.state(gx, gy)
     stride = document.get("stride", [])
@@ -61,11 +88,11 @@ def from_document(document: dict[str, Any]) -> Policy:
     return policy
 
 
-def _flatten(value: Any, name: str, shape: tuple[int, ...], low: int, high: int) -> list[int]:
+def _flatten(value: object, name: str, shape: tuple[int, ...], low: int, high: int) -> list[int]:
     if not shape:
-        if type(value) not in (int, float) or not low <= value <= high or value != int(value):
-            raise _damaged(name, f"a whole number from {low} to {high}")
-        return [int(value)]
+        if (type(value) is int or type(value) is float) and low <= value <= high and value % 1 == 0:
+            return [int(value)]
+        raise _damaged(name, f"a whole number from {low} to {high}")
     if not isinstance(value, list) or len(value) != shape[0]:
         raise _damaged(name, f"a list of {shape[0]}")
     return [
@@ -91,9 +118,10 @@ def write_policy_file(policy: Policy, path: Path) -> None:
     """One line for each row of the grid, so that the file can be read and edited."""
     lines = []
     for name, value in to_document(policy).items():
-        nested = isinstance(value, list) and value and isinstance(value[0], list)
-        rows = ",\n    ".join(map(json.dumps, value)) if nested else ""
-        lines.append(f'  "{name}": ' + (f"[\n    {rows}\n  ]" if nested else json.dumps(value)))
+        text = json.dumps(value)
+        if isinstance(value, list) and value and isinstance(value[0], list):
+            text = "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+        lines.append(f'  "{name}": {text}')
     write_whole(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
@@ -103,4 +131,12 @@ def back_up(policy: Policy) -> Path | None:
         return None
     path = new_path(backup_folder(), f"policy-{policy.grid}", ".json")
     write_policy_file(policy, path)
+    return path
+
+
+def keep_backup(policy: Policy) -> Path | None:
+    """Back a policy up, and say how to bring it back."""
+    path = back_up(policy)
+    if path:
+        say(f'Kept the old policy. To go back: inchbot upload "{path}"')
     return path

@@ -1,15 +1,16 @@
 """Copies a run from the robot into a log as it happens."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from inchbot.client import Robot
 from inchbot.files import LOG_FOLDER, new_path
 from inchbot.policy_file import to_document
-from inchbot.records import Record, cycle_of
-from inchbot.runlog import append_records, run_record
-from inchbot.summary import Summary
+from inchbot.runlog.from_robot import run_record
+from inchbot.runlog.records import Record, cycle_of
+from inchbot.runlog.summary import Summary
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
 
@@ -31,6 +32,17 @@ def new_log(path: Path | None, label: str) -> Iterator[Path]:
             path.unlink()
 
 
+def _append(path: Path, records: Sequence[Mapping[str, object]]) -> None:
+    """On disk at once, so that a crash loses nothing."""
+    if not records:
+        return
+    try:
+        with path.open("a", encoding="utf-8", newline="\n") as file:
+            file.writelines(json.dumps(record) + "\n" for record in records)
+    except OSError as error:  # a failed write does not name its file
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
 class Recorder:
     """Follows the robot's current run, or else its last. Poll until `feed.finished`."""
 
@@ -41,17 +53,21 @@ class Recorder:
         self.summary = Summary()
         self.header = run_record(self.feed.header)
         self._robot = robot
-        append_records(log, [self.header])
+        _append(log, [self.header])
         if prior and self.header["mode"] == "learn" and not prior.is_blank():
-            append_records(log, [{"type": "prior"} | to_document(prior)])
+            _append(log, [{"type": "prior", **to_document(prior)}])
 
     def poll(self) -> list[Record]:
         """The next few records, already logged."""
         records = self.feed.poll()
-        append_records(self.log, records)
+        _append(self.log, records)
         for record in records:
             self.summary.add(record)
         return records
+
+    def note(self, record: Record) -> None:
+        """Log something that the robot cannot know."""
+        _append(self.log, [record])
 
     def finish(self) -> None:
         """Log the rest of a run that has ended, and the policy that it left."""
@@ -61,4 +77,4 @@ class Recorder:
         gait = cycle_of(policy.grid, policy.gait())
         # A policy uploaded since a fetched run does not belong in its log.
         if policy.grid == self.feed.grid and gait == self.summary.gait:
-            append_records(self.log, [{"type": "policy"} | to_document(policy)])
+            _append(self.log, [{"type": "policy", **to_document(policy)}])

@@ -1,12 +1,31 @@
 """What happens in a run, in the compact form that the robot keeps and the host fetches.
 
-An event is its kind, a count, and that many integers, all as zigzag varints. The first two
-integers are the step number and the run's time in milliseconds.
+Each kind of event is declared here once, for both ends. Every field is an integer, and its name
+ends in its unit: `um` is micrometres, `tenths` is 0.1 mm and `tenths_s` is 0.1 mm/s.
+
+Packed, an event is its kind, a count, and that many integers, all as zigzag varints. The first two
+integers are the step number and the run's time in milliseconds, and the fields follow.
 """
 
-# Stored in flash by position: only append to these tuples.
-KINDS = ("step", "gait", "end", "lap", "pause", "change", "update", "pose", "trial", "set")
-STEP, GAIT, END, LAP, PAUSE, CHANGE, UPDATE, POSE, TRIAL, SET = range(10)
+from collections import namedtuple
+
+Step = namedtuple("Step", "state action reward_um x_tenths steered_by feedback_um pushed")
+Gait = namedtuple("Gait", "states")  # the one field that is a list of integers
+End = namedtuple("End", "code x_tenths")
+Lap = namedtuple("Lap", "x_tenths")
+Pause = namedtuple("Pause", "paused")
+Change = namedtuple("Change", ())
+Update = namedtuple("Update", "q_before_um q_next_um q_after_um")
+Pose = namedtuple("Pose", "gx gy reward_um x_tenths")  # joints in thousandths of their range
+Trial = namedtuple("Trial", "speed_tenths_s best_tenths_s x_tenths")
+Set = namedtuple("Set", "setting value")
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    Event = Step | Gait | End | Lap | Pause | Change | Update | Pose | Trial | Set
+
+# Flash holds positions in these tuples, so only ever append to them.
+KINDS = (Step, Gait, End, Lap, Pause, Change, Update, Pose, Trial, Set)
 ENDINGS = ("time", "steps", "stopped", "leash")
 FAULTS = (
     "crash",
@@ -18,7 +37,13 @@ FAULTS = (
     "no-motion",
 )
 STEERED_BY = ("learner", "person", "leash")
+BY_LEARNER, BY_PERSON, BY_LEASH = range(3)
 ADJUSTABLE = ("gamma", "alpha", "epsilon")
+
+
+def name_in(names: "tuple[str, ...]", position: int) -> str:
+    """A newer firmware may have appended names that this version lacks."""
+    return names[position] if 0 <= position < len(names) else "unknown"
 
 
 def end_code(reason: str) -> int:
@@ -27,12 +52,15 @@ def end_code(reason: str) -> int:
 
 
 def end_reason(code: int) -> str:
-    return ENDINGS[code] if code >= 0 else FAULTS[-1 - code]
+    return name_in(ENDINGS, code) if code >= 0 else name_in(FAULTS, -1 - code)
 
 
-def pack_into(buffer: bytearray, at: int, kind: int, values: "tuple[int, ...]") -> int:
-    """Write one event and return where it ends. It takes at most 5 bytes a value, and 3 more."""
-    for value in (kind, len(values)) + values:
+def pack_into(buffer: bytearray, at: int, step: int, t_ms: int, event: "Event") -> int:
+    """Write one event and return where it ends. The buffer grows if it is too short."""
+    fields = tuple(event.states if isinstance(event, Gait) else event)
+    for value in (KINDS.index(type(event)), 2 + len(fields), step, t_ms) + fields:
+        if at + 5 > len(buffer):
+            buffer.extend(bytes(64))
         rest = value << 1 if value >= 0 else (-value << 1) - 1
         while rest > 127:
             buffer[at] = rest & 127 | 128
@@ -44,13 +72,14 @@ def pack_into(buffer: bytearray, at: int, kind: int, values: "tuple[int, ...]") 
 
 
 class Unpacker:
-    """Reads events from bytes that may be split anywhere."""
+    """Reads events from bytes that may be split anywhere. It skips those of an unknown kind."""
 
     def __init__(self) -> None:
         self._numbers: list[int] = []
         self._value = self._shift = 0
 
-    def feed(self, data: bytes) -> list[tuple[int, list[int]]]:
+    def feed(self, data: bytes) -> "list[tuple[int, int, Event]]":
+        """The step number, the time and the event, for each event that these bytes complete."""
         events = []
         for byte in data:
             self._value |= (byte & 127) << self._shift
@@ -60,6 +89,18 @@ class Unpacker:
                 numbers.append((self._value >> 1) ^ -(self._value & 1))
                 self._value = self._shift = 0
                 if len(numbers) >= 2 and len(numbers) - 2 >= numbers[1]:
-                    events.append((numbers[0], numbers[2:]))
+                    event = _event(numbers[0], numbers[4:]) if len(numbers) >= 4 else None
+                    if event is not None:
+                        events.append((numbers[2], numbers[3], event))
                     self._numbers = []
         return events
+
+
+def _event(number: int, fields: list[int]) -> "Event | None":
+    if not 0 <= number < len(KINDS):
+        return None
+    kind = KINDS[number]
+    try:
+        return Gait(fields) if kind is Gait else kind(*fields)
+    except TypeError:  # other fields make it another kind
+        return None

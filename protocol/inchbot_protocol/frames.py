@@ -7,19 +7,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    Message = list[Any]  # a verb or a verdict, and then any JSON values
+
 REQUEST = b"#"  # a comment to the REPL, should the firmware not be running
 REPLY = b"@"
 MAX_LINE = 252  # with its line ends, a frame fits an ESP32's input ring and a USB FIFO
 CHUNK = 144  # bytes of binary data that fit in one line as base64
 
 
-def encode(mark: bytes, sequence: int, message: "list[Any]") -> bytes:
+def encode(mark: bytes, sequence: int, message: "Message") -> bytes:
     line = mark + ("%d %s " % (sequence, json.dumps(message, separators=(",", ":")))).encode()
     # The leading line end cuts off whatever was printed or garbled before.
     return b"\n" + line + _checksum(line) + b"\r\n"
 
 
-def decode(line: bytes) -> "tuple[int, list[Any]] | None":
+def decode(line: bytes) -> "tuple[int, Message] | None":
     """The sequence number and message, or None unless the line is whole."""
     if len(line) > MAX_LINE or line[-8:] != _checksum(line[:-8]):
         return None

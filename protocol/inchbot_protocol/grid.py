@@ -1,12 +1,30 @@
-"""States and moves. A state is gy * nx + gx; a move's slot in any table is state * 4 + action."""
+"""The states of the arm, and the moves between them.
+
+A state is the number gy * nx + gx. A move is an action in a state, and its *slot* is its index in
+a table such as the Q-table. Only this class and viper code know how a slot is made up.
+"""
 
 from array import array
 
 from inchbot_protocol.errors import InchbotError
 
-ACTIONS = ("right", "left", "up", "down")  # action ^ 1 undoes action
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+ACTIONS = ("right", "left", "up", "down")
+RIGHT, LEFT, UP, DOWN = range(4)
 MIN_SIDE = 2
 MAX_SIDE = 16
+
+
+def opposite(action: int) -> int:
+    return action ^ 1
+
+
+def joint_of(action: int) -> int:
+    """0 if the action moves gx, and 1 if it moves gy."""
+    return action >> 1
 
 
 class Grid:
@@ -25,10 +43,10 @@ class Grid:
         self.target = array("h", bytes(2 * self.slots))
         for state in range(self.states):
             gx, gy = self.position(state)
-            self.target[state * 4] = state + 1 if gx < nx - 1 else -1
-            self.target[state * 4 + 1] = state - 1 if gx > 0 else -1
-            self.target[state * 4 + 2] = state + nx if gy < ny - 1 else -1
-            self.target[state * 4 + 3] = state - nx if gy > 0 else -1
+            self.target[self.slot(state, RIGHT)] = state + 1 if gx < nx - 1 else -1
+            self.target[self.slot(state, LEFT)] = state - 1 if gx > 0 else -1
+            self.target[self.slot(state, UP)] = state + nx if gy < ny - 1 else -1
+            self.target[self.slot(state, DOWN)] = state - nx if gy > 0 else -1
 
     def __str__(self) -> str:
         return "%dx%d" % (self.nx, self.ny)
@@ -42,9 +60,50 @@ class Grid:
     def position(self, state: int) -> tuple[int, int]:
         return state % self.nx, state // self.nx
 
+    def holds(self, gx: int, gy: int) -> bool:
+        return 0 <= gx < self.nx and 0 <= gy < self.ny
+
+    def slot(self, state: int, action: int) -> int:
+        return state * 4 + action
+
+    def state_of(self, slot: int) -> int:
+        return slot >> 2
+
+    def action_of(self, slot: int) -> int:
+        return slot & 3
+
+    def after(self, state: int, action: int) -> int:
+        """The state that a move leads to, or -1 if it would leave the grid."""
+        return self.target[self.slot(state, action)]
+
+    def reverse(self, slot: int) -> int:
+        """The slot of the move that undoes this one."""
+        return self.slot(self.target[slot], opposite(self.action_of(slot)))
+
+    def moves(self) -> list[int]:
+        """The slots of all moves that stay on the grid."""
+        return [slot for slot in range(self.slots) if self.target[slot] >= 0]
+
     def toward(self, state: int, goal: int) -> int:
         """The first action of a shortest way to another state."""
         across = goal % self.nx - state % self.nx
         if across:
-            return 0 if across > 0 else 1
-        return 2 if goal > state else 3
+            return RIGHT if across > 0 else LEFT
+        return UP if goal > state else DOWN
+
+    def cycle_from(self, state: int, action_in: "Callable[[int], int]") -> list[int]:
+        """Follow a policy until a state repeats. Returns that cycle, lowest state first."""
+        path: list[int] = []
+        while state not in path:
+            path.append(state)
+            state = self.after(state, action_in(state))
+        cycle = path[path.index(state) :]
+        lowest = cycle.index(min(cycle))
+        return cycle[lowest:] + cycle[:lowest]
+
+    def slots_round(self, cycle: "Sequence[int]") -> list[int]:
+        """The move from each state of a cycle to the next."""
+        return [
+            self.slot(state, self.toward(state, cycle[(index + 1) % len(cycle)]))
+            for index, state in enumerate(cycle)
+        ]

@@ -27,6 +27,10 @@ TABLES = (
 _HEADER = "<BBBBH"  # format, nx, ny, waypoints, start
 
 
+def clamp_reward(micrometres: int) -> int:
+    return max(-REWARD_LIMIT, min(REWARD_LIMIT, micrometres))
+
+
 class Policy:
     """The Q-table, and the evidence from which any learner can resume."""
 
@@ -35,30 +39,30 @@ class Policy:
         self.start = grid.centre  # where learning stopped; the gait is the cycle reached from it
         self.q = array("i", bytes(4 * grid.slots))
         self.reward = array("i", self.q)  # what each move is thought to earn
-        self.spread = array("i", self.q)  # how far a taught reward may be off; 0 if measured here
+        self.spread = array("i", self.q)  # a prior reward's uncertainty; 0 once measured
         self.visits = array("H", bytes(2 * grid.slots))
         # The tuned gait, if any: (gx, gy, ms to get there) per waypoint, joints in 1/1000 of range.
         self.stride = array("H")
 
-    def best_action(self, state: int) -> int:
-        """The greedy move; the first in ACTIONS wins a tie."""
-        q, target = self.q, self.grid.target
+    def best_slot(self, state: int) -> int:
+        """The greedy move. The first in ACTIONS wins a tie."""
+        q, target, first = self.q, self.grid.target, self.grid.slot(state, 0)
         best = -1
-        for slot in range(state * 4, state * 4 + 4):
+        for slot in range(first, first + 4):
             if target[slot] >= 0 and (best < 0 or q[slot] > q[best]):
                 best = slot
-        return best & 3
+        return best
+
+    def best_action(self, state: int) -> int:
+        return self.grid.action_of(self.best_slot(state))
+
+    def value(self, state: int) -> int:
+        """V(s), which is the largest Q(s, a)."""
+        return self.q[self.best_slot(state)]
 
     def gait(self) -> list[int]:
         """The states of the cycle in which greedy moves end, lowest state first."""
-        path: list[int] = []
-        state = self.start
-        while state not in path:
-            path.append(state)
-            state = self.grid.target[state * 4 + self.best_action(state)]
-        cycle = path[path.index(state) :]
-        first = cycle.index(min(cycle))
-        return cycle[first:] + cycle[:first]
+        return self.grid.cycle_from(self.start, self.best_action)
 
     def is_blank(self) -> bool:
         return not (any(self.q) or any(self.visits))

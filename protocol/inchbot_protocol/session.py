@@ -11,7 +11,6 @@ from inchbot_protocol.errors import InchbotError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
 PROTOCOL = 1  # the framing and `hello` never change, so that any two versions can tell theirs
 SEQUENCES = 1 << 29
@@ -27,7 +26,7 @@ STRANGER = "who"  # no hello from this host since the robot started
 class Responder:
     """The robot's end. `handle` takes a verb and its arguments and returns the result."""
 
-    def __init__(self, handle: "Callable[..., Any]") -> None:
+    def __init__(self, handle: "Callable[..., object]") -> None:
         self._handle = handle
         self._lines = frames.LineSplitter()
         self._sequence = -1
@@ -72,7 +71,7 @@ class Requester:
         self._lines = frames.LineSplitter()
         self.chatter: list[bytes] = []  # the latest lines that were not replies
 
-    def ask(self, *message: "Any") -> bytes:
+    def ask(self, *message: object) -> bytes:
         """The bytes to send, and to send again until `feed` returns an answer."""
         self._sequence = (self._sequence + 1) % SEQUENCES
         request = frames.encode(frames.REQUEST, self._sequence, list(message))
@@ -80,7 +79,7 @@ class Requester:
             raise InchbotError("The request is too long for one line. Give fewer options.")
         return request
 
-    def feed(self, data: bytes) -> "list[Any] | None":
+    def feed(self, data: bytes) -> "frames.Message | None":
         """The answer to the last request, [GARBLED] if it should be repeated, or None so far."""
         answer = None
         for line in self._lines.feed(data):

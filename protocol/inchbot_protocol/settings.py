@@ -1,74 +1,122 @@
-"""Every setting of a robot, with its default and its range."""
+"""Every setting of a robot and every option of a run, with its default and its range."""
 
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import MAX_SIDE, MIN_SIDE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Mapping
+    from typing import TypeVar
 
-    Settings = dict[str, Any]
+    T = TypeVar("T", int, str)
 
+AUTO = -1  # for gamma and epsilon: the learner chooses
 NO_PIN = -1
 MIN_PULSE_US = 500
 MAX_PULSE_US = 2500
+MAX_RUN_MS = 48 * 3600 * 1000
+MAX_SEED = (1 << 30) - 1
+_BY_BOARD = 0  # the firmware fills in this default, from its board and the robot's geometry
 
-# name: (default, least, greatest). Text is limited by its length in bytes. Fractions are
-# thousandths. A default of None comes from the board's table or the robot's geometry.
-SCHEMA: "dict[str, tuple[Any, int, int]]" = {
-    "name": ("inchbot", 1, 48),
-    "nx": (5, MIN_SIDE, MAX_SIDE),
-    "ny": (5, MIN_SIDE, MAX_SIDE),
-    "leash_mm": (1000, 0, 100_000),
-    "stall_stop": (1, 0, 1),
-    "learner": ("fast", 1, 16),
-    "explore": ("greedy", 1, 16),
-    "gamma": (-1, -1, 999),  # -1 stands for the learner's own
-    "alpha": (1000, 0, 1000),  # 0 stands for 1 / (1 + visits)
-    "epsilon": (-1, -1, 1000),  # -1 stands for the learner's own schedule
-    "encoder": ("as5600", 1, 16),
-    "pin_gx": (None, 0, 48),
-    "pin_gy": (None, 0, 48),
-    "pin_a": (None, 0, 48),  # SDA, or quadrature A
-    "pin_b": (None, 0, 48),  # SCL, or quadrature B
-    "pin_button": (None, NO_PIN, 48),
-    "pin_led": (None, NO_PIN, 48),
-    "pin_battery": (None, NO_PIN, 48),
+
+class Rule:
+    """What one setting may be. For text, the range is that of its length in bytes."""
+
+    def __init__(self, default: "int | str", least: int, most: int) -> None:
+        self.default, self.least, self.most = default, least, most
+
+    def check(self, name: str, value: object) -> None:
+        least, most = self.least, self.most
+        if isinstance(self.default, str):
+            if not (isinstance(value, str) and least <= len(value.encode()) <= most):
+                raise InchbotError("Give %s as text of %d to %d bytes." % (name, least, most))
+            if min(value) < " ":
+                raise InchbotError("Give %s without control characters." % name)
+        elif type(value) is not int or not least <= value <= most:
+            raise InchbotError("Give %s as a whole number from %d to %d." % (name, least, most))
+
+
+def _setting(default: "T", least: int, most: int) -> "T":
+    """As with a dataclass's `field`, the class holds the rule and an instance holds the value."""
+    return Rule(default, least, most)  # type: ignore[return-value]
+
+
+def _rules_of(kind: type) -> dict[str, Rule]:
+    return {name: rule for name, rule in kind.__dict__.items() if isinstance(rule, Rule)}
+
+
+class Settings:
+    """What a robot stores. Fractions are in thousandths."""
+
+    name = _setting("inchbot", 1, 48)
+    nx = _setting(5, MIN_SIDE, MAX_SIDE)
+    ny = _setting(5, MIN_SIDE, MAX_SIDE)
+    leash_mm = _setting(1000, 0, 100_000)
+    stall_stop = _setting(1, 0, 1)
+    learner = _setting("fast", 1, 16)
+    explore = _setting("greedy", 1, 16)
+    gamma = _setting(AUTO, AUTO, 999)
+    alpha = _setting(1000, 0, 1000)  # 0 stands for 1 / (1 + visits)
+    epsilon = _setting(AUTO, AUTO, 1000)
+    encoder = _setting("as5600", 1, 16)
+    pin_gx = _setting(_BY_BOARD, 0, 48)
+    pin_gy = _setting(_BY_BOARD, 0, 48)
+    pin_a = _setting(_BY_BOARD, 0, 48)  # SDA, or quadrature A
+    pin_b = _setting(_BY_BOARD, 0, 48)  # SCL, or quadrature B
+    pin_button = _setting(_BY_BOARD, NO_PIN, 48)
+    pin_led = _setting(_BY_BOARD, NO_PIN, 48)
+    pin_battery = _setting(_BY_BOARD, NO_PIN, 48)
     # Pulse widths at each joint's first and last position. Swapping a pair reverses the joint.
-    "gx_first_us": (None, MIN_PULSE_US, MAX_PULSE_US),
-    "gx_last_us": (None, MIN_PULSE_US, MAX_PULSE_US),
-    "gy_first_us": (None, MIN_PULSE_US, MAX_PULSE_US),
-    "gy_last_us": (None, MIN_PULSE_US, MAX_PULSE_US),
-    "counts_per_m": (None, -1_000_000, 1_000_000),  # negative if the count falls going forwards
-}
+    gx_first_us = _setting(_BY_BOARD, MIN_PULSE_US, MAX_PULSE_US)
+    gx_last_us = _setting(_BY_BOARD, MIN_PULSE_US, MAX_PULSE_US)
+    gy_first_us = _setting(_BY_BOARD, MIN_PULSE_US, MAX_PULSE_US)
+    gy_last_us = _setting(_BY_BOARD, MIN_PULSE_US, MAX_PULSE_US)
+    counts_per_m = _setting(_BY_BOARD, -1_000_000, 1_000_000)  # negative if it falls going forwards
+
+    def __init__(self, *layers: "Mapping[str, int | str]") -> None:
+        """The defaults, overlaid with each layer of values in turn."""
+        for layer in (_defaults(SCHEMA),) + layers:
+            for name, value in layer.items():
+                setattr(self, name, value)
+
+    def as_dict(self) -> "dict[str, int | str]":
+        return dict(self.__dict__)
+
+    def limits_us(self) -> tuple[int, int, int, int]:
+        return self.gx_first_us, self.gx_last_us, self.gy_first_us, self.gy_last_us
+
+
+class RunSettings(Settings):
+    """The robot's settings, and the options of one run."""
+
+    ms = _setting(30_000, 1, MAX_RUN_MS)
+    steps = _setting(0, 0, 100_000_000)  # 0 for no limit
+    seed = _setting(0, 0, MAX_SEED)
+    fresh = _setting(0, 0, 1)
+    paused = _setting(0, 0, 1)
+    explain = _setting(0, 0, 1)  # record each step's Q-value before and after
+    backward = _setting(0, 0, 1)
+    step_ms = _setting(0, 0, 5000)  # 0 for the smooth gait
+
+    def __init__(self, *layers: "Mapping[str, int | str]") -> None:
+        super().__init__(_defaults(RUN_OPTIONS), *layers)
+
+
+SCHEMA = _rules_of(Settings)
+RUN_OPTIONS = _rules_of(RunSettings)
+PINS = ("pin_gx", "pin_gy", "pin_a", "pin_b", "pin_button", "pin_led", "pin_battery")
 LIMITS = ("gx_first_us", "gx_last_us", "gy_first_us", "gy_last_us")
 CALIBRATION = LIMITS + ("counts_per_m",)
 LEARNING = ("learner", "explore", "gamma", "alpha", "epsilon")
 
-MAX_RUN_MS = 48 * 3600 * 1000
-# What a run can be told besides settings, in the form of SCHEMA.
-RUN_OPTIONS: "dict[str, tuple[Any, int, int]]" = {
-    "ms": (30_000, 1, MAX_RUN_MS),
-    "steps": (0, 0, 100_000_000),  # 0 for no limit
-    "seed": (0, 0, (1 << 30) - 1),
-    "fresh": (0, 0, 1),
-    "paused": (0, 0, 1),
-    "explain": (0, 0, 1),  # record each step's Q-value before and after
-    "backward": (0, 0, 1),
-    "step_ms": (0, 0, 5000),  # 0 for the smooth gait
-}
+
+def _defaults(rules: dict[str, Rule]) -> "dict[str, int | str]":
+    return {name: rule.default for name, rule in rules.items()}
 
 
-def check_values(changes: "Settings", schema: "dict[str, Any]" = SCHEMA) -> None:
+def check_values(values: "Mapping[str, object]", rules: dict[str, Rule] = SCHEMA) -> None:
     """Refuse unknown names and values out of range. The robot adds what depends on its board."""
-    for name, value in changes.items():
-        if name not in schema:
+    for name, value in values.items():
+        if name not in rules:
             raise InchbotError("There is no setting '%s'. See `inchbot config`." % name[:32])
-        default, low, high = schema[name]
-        if isinstance(default, str):
-            if not (isinstance(value, str) and low <= len(value.encode()) <= high):
-                raise InchbotError("Give %s as text of %d to %d bytes." % (name, low, high))
-            if min(value) < " ":
-                raise InchbotError("Give %s without control characters." % name)
-        elif type(value) is not int or not low <= value <= high:
-            raise InchbotError("Give %s as a whole number from %d to %d." % (name, low, high))
+        rules[name].check(name, value)

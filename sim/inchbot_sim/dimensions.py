@@ -45,6 +45,10 @@ class Joint(NamedTuple):
     last_deg: float
     horn_deg: float
 
+    def at(self, share: float) -> float:
+        """The angle at this share of the range."""
+        return self.first_deg + share * (self.last_deg - self.first_deg)
+
 
 class Servo(NamedTuple):
     centre_us: int

@@ -48,9 +48,10 @@ class Mdp:
         fails = np.broadcast_to(np.asarray(fail, dtype=float), grid.slots)
         _check_chance("fail", fails)
         slots = np.arange(grid.slots)
+        origins = [grid.state_of(slot) for slot in range(grid.slots)]
         transition = np.zeros((grid.slots, grid.states))
-        transition[slots, slots // 4] = fails
-        transition[slots, np.where(np.array(grid.target) < 0, slots // 4, grid.target)] += 1 - fails
+        transition[slots, origins] = fails
+        transition[slots, np.where(np.array(grid.target) < 0, origins, grid.target)] += 1 - fails
         reward = (1 - fails) * table.reward
         return cls(grid, transition.reshape(grid.states, 4, -1), reward.reshape(-1, 4))
 

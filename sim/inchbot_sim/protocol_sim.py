@@ -4,67 +4,20 @@ import re
 import time
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import filelock
 import platformdirs
 import serial
 
+from inchbot_firmware.persistence.storage import Storage
 from inchbot_firmware.platform import TICK_MS
-from inchbot_firmware.storage import Storage
 from inchbot_protocol.errors import InchbotError
-from inchbot_sim.builds import DEFECTS, Build, varied_build
-from inchbot_sim.rig import Rig
-from inchbot_sim.tables import read_table
-from inchbot_sim.virtual import VirtualRobot, physics_rig, table_rig
+from inchbot_sim.virtual.address import parse_address
+from inchbot_sim.virtual.robot import VirtualRobot
 
-KEYS = ("seed", "flash", "table", "physics", "surface", "build", "defect", "fault", "realtime")
 _MARK = "virtual-robot"  # says that a folder is a robot's flash
 _PLAIN_NAMES = re.compile(r"settings|run|upload|saving|log-\d+", re.IGNORECASE)
-_PHYSICS_KEYS = ("physics", "surface", "build", "defect")
-_WORD_KEYS = ("physics", "surface", "defect", "fault", "realtime")
-_SWITCH = {"": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
 _MOST_CATCHING_UP_MS = 1000  # a host that was suspended does not replay all that time
-
-
-def parse_query(url: str) -> dict[str, str]:
-    place, _, query = url.partition("://")[2].partition("?")
-    # Not parse_qs: a file name may hold a plus sign.
-    pairs = [pair.partition("=") for pair in query.split("&") if pair]
-    values = {key.lower(): unquote(value) for key, _, value in pairs}
-    values |= {key: values[key].lower() for key in _WORD_KEYS if key in values}
-    for key in [*values, *filter(None, [place.strip("/")])]:
-        if key not in values or key not in KEYS:
-            raise InchbotError(
-                f"The virtual robot does not know '{key}'. Write sim://?KEY=VALUE&KEY=VALUE "
-                f"with keys from: {', '.join(KEYS)}."
-            )
-    return values
-
-
-def _whole_number(query: dict[str, str], key: str) -> int:
-    text = query.get(key, "0")
-    if not (text.isdecimal() and len(text) < 20):
-        raise InchbotError(f"In the sim:// address, give {key} as a whole number, not '{text}'.")
-    return int(text)
-
-
-def make_rig(query: dict[str, str]) -> Rig:
-    seed, fault = _whole_number(query, "seed"), query.get("fault", "")
-    if "table" not in query:
-        build = varied_build(_whole_number(query, "build")) if "build" in query else Build()
-        if defect := query.get("defect"):
-            if defect not in DEFECTS:
-                raise InchbotError(f"There is no defect '{defect}'. Use {' or '.join(DEFECTS)}.")
-            build = DEFECTS[defect](build)
-        physics, surface = query.get("physics", "fast"), query.get("surface", "desk")
-        return physics_rig(physics, build, surface, seed, fault)
-    for key in _PHYSICS_KEYS:
-        if key in query:
-            raise InchbotError(f"A table world has no {key}. Leave out either table or {key}.")
-    if not query["table"]:
-        raise InchbotError("In the sim:// address, name a file: sim://?table=FILE.")
-    return table_rig(read_table(Path(query["table"]).expanduser()), seed, fault)
 
 
 def _refuse_strangers(flash: Path) -> None:
@@ -88,12 +41,11 @@ class Serial(serial.SerialBase):
     """Waiting in `read` lets robot time pass: at once, or at `pace` times the wall clock."""
 
     def open(self) -> None:
-        query = parse_query(self.port or "")
-        realtime = query.get("realtime", "0")
-        self.pace: float = _whole_number({"realtime": _SWITCH.get(realtime, realtime)}, "realtime")
-        rig = make_rig(query)
+        self.address = parse_address(self.port or "")
+        self.pace: float = self.address.realtime
+        rig = self.address.rig()
         default = platformdirs.user_data_path("inchbot", appauthor=False) / "virtual-flash"
-        flash = Path(query.get("flash") or default).expanduser()
+        flash = Path(self.address.flash or default).expanduser()
         flash.mkdir(parents=True, exist_ok=True)
         _refuse_strangers(flash)
         self._lock = filelock.FileLock(flash / "in-use", thread_local=False)
@@ -148,7 +100,7 @@ class Serial(serial.SerialBase):
     def reset_input_buffer(self) -> None:
         self.virtual.wire.to_host.clear()
 
-    def _ignore(self, *arguments: Any) -> None:
+    def _ignore(self, *arguments: object) -> None:
         """A virtual cable has no baud rate and no control lines."""
 
     _reconfigure_port = _update_dtr_state = _update_rts_state = reset_output_buffer = _ignore

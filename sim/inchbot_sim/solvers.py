@@ -48,42 +48,23 @@ def best_cycle(table: RewardTable) -> tuple[list[int], float]:
         most[k], first[k] = earns.max(axis=1), earns.argmax(axis=1)
     means = ((most[n] - most[:n]) / np.arange(n, 0, -1)[:, None]).min(axis=0)
     # The best walk of n moves from the best state repeats a state, and its loops are all optimal.
-    state, path = int(means.argmax()), list[int]()
-    while state not in path:
-        path.append(state)
-        state = int(target[state, first[n + 1 - len(path), state]])
-    cycle = _loop(path, state)
+    moves_by_step = reversed(first)
+    cycle = grid.cycle_from(int(means.argmax()), lambda state: int(next(moves_by_step)[state]))
     return cycle, cycle_mean(table, cycle)
 
 
 def cycle_mean(table: RewardTable, states: Sequence[int]) -> float:
     """The mm per step of walking round these states."""
-    return sum(table.reward[slot] for slot in cycle_slots(table.grid, states)) / len(states)
-
-
-def cycle_slots(grid: Grid, states: Sequence[int]) -> list[int]:
-    """The moves that lead round these states."""
-    following = [*states[1:], *states[:1]]
-    slots = [s * 4 + grid.toward(s, goal) for s, goal in zip(states, following, strict=True)]
+    grid, slots = table.grid, table.grid.slots_round(states)
     inside = len(states) > 0 and all(0 <= state < grid.states for state in states)
-    if not inside or [grid.target[slot] for slot in slots] != following:
+    if not inside or [grid.target[slot] for slot in slots] != [*states[1:], *states[:1]]:
         raise InchbotError(f"That is no cycle on a {grid} grid. List neighbouring states in order.")
-    return slots
+    return sum(table.reward[slot] for slot in slots) / len(states)
 
 
 def gait_of(grid: Grid, actions: Sequence[int], start: int) -> list[int]:
     """The cycle in which one action per state ends, lowest state first."""
-    state, path = start, []
-    while state not in path:
-        path.append(state)
-        state = grid.target[state * 4 + actions[state]]
-    return _loop(path, state)
-
-
-def _loop(path: list[int], repeated: int) -> list[int]:
-    cycle = path[path.index(repeated) :]
-    lowest = cycle.index(min(cycle))
-    return cycle[lowest:] + cycle[:lowest]
+    return grid.cycle_from(start, actions.__getitem__)
 
 
 def _as_mdp(world: RewardTable | Mdp) -> Mdp:

@@ -173,9 +173,8 @@ def _grid_filled_by(rows: dict[Move, int]) -> Grid:
 
 
 def _moves(grid: Grid) -> Iterator[tuple[int, Move]]:
-    for slot, target in enumerate(grid.target):
-        if target >= 0:
-            yield slot, (*grid.position(slot // 4), slot % 4)
+    for slot in grid.moves():
+        yield slot, (*grid.position(grid.state_of(slot)), grid.action_of(slot))
 
 
 def _name(move: Move) -> str:

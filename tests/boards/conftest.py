@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from boards import interpreter
-from inchbot_sim.builds import Build
-from inchbot_sim.virtual import physics_rig
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.virtual.robot import physics_rig
 
 
 def _or_skip(find):

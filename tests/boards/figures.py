@@ -10,10 +10,10 @@ from boards.emulator import Pico, filesystem, robot_files
 from boards.interpreter import ON_BOARD
 from boards.ports import DirectPort, connect_directly
 from inchbot.client import connect
-from inchbot.serial_port import BAUD
+from inchbot.transport.serial_port import BAUD
 from inchbot_protocol.grid import ACTIONS
-from inchbot_sim.builds import Build
-from inchbot_sim.virtual import calibration, physics_rig
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.virtual.robot import calibration, physics_rig
 
 SEED = 1
 

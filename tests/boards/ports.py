@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from inchbot.client import Robot
-from inchbot.serial_port import READ_SECONDS
+from inchbot.transport.serial_port import READ_SECONDS
 
 
 class DirectPort:

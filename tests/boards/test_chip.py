@@ -12,7 +12,7 @@ from boards.ports import pseudo_terminal
 from inchbot.client import connect
 from inchbot.flashing import flasher, images, remote
 from inchbot_firmware.platform import TICK_MS
-from inchbot_sim.virtual import calibration
+from inchbot_sim.virtual.robot import calibration
 
 pytestmark = [pytest.mark.chip, pytest.mark.usefixtures("pico_image")]
 FRAME_MS = 20
@@ -22,7 +22,7 @@ def test_from_a_blank_filesystem_to_a_robot_that_learns(cli, rig, monkeypatch):
     cli("learn", "--seconds", 10, "--seed", 1, "--port", "sim://")
     cli("download", "taught.json", "--port", "sim://")
     # A busy emulated chip is twenty times slower than the wall clock.
-    monkeypatch.setattr("inchbot.serial_port.READ_SECONDS", 0.5)
+    monkeypatch.setattr("inchbot.transport.serial_port.READ_SECONDS", 0.5)
     monkeypatch.setattr(remote, "PATIENCE_SECONDS", 30)
     monkeypatch.setattr(flasher, "RESTART_SECONDS", 300)
     pico = Pico(rig)

@@ -183,7 +183,9 @@ def test_real_esptool_accepts_our_arguments(tmp_path, call):
 
 def test_all_flashes_robots_and_leaves_a_stranger_alone(cli, stand_in, monkeypatch):
     robot, stranger = stand_in().power_on(), stand_in(files={})
-    monkeypatch.setattr("inchbot.discovery.candidate_ports", lambda: [stranger.port, robot.port])
+    monkeypatch.setattr(
+        "inchbot.transport.discovery.candidate_ports", lambda: [stranger.port, robot.port]
+    )
     assert "Several boards" in cli.error("flash")
     first, second = cli.json("flash", "--all", code=1)["boards"]
     assert "left alone" in first["problem"] and second["ok"]

@@ -12,7 +12,7 @@ from inchbot.flashing.bundle import architecture_of, compile_firmware
 from inchbot_firmware.boards import BOARDS, chip_of
 from inchbot_firmware.learners import LEARNERS
 from inchbot_protocol.errors import InchbotError
-from inchbot_sim.virtual import calibration
+from inchbot_sim.virtual.robot import calibration
 
 # sys.implementation._machine, from each board's mpconfigboard.h and its variants.
 MACHINES = {

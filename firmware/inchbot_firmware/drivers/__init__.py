@@ -1,11 +1,7 @@
-"""The robot's electronics.
+"""The robot's electronics. To add a wheel sensor, subclass `Encoder` and list it here."""
 
-To add a wheel sensor, write a class that takes (platform, settings) and list it here. Its
-`moved()` gives the counts since the last call, `fault()` a name from events.FAULTS or "", and
-`details()` a dict for `inchbot doctor`. `close()` frees its hardware.
-"""
+from inchbot_firmware.drivers.as5600 import AS5600
+from inchbot_firmware.drivers.encoder import Encoder
+from inchbot_firmware.drivers.quadrature import Quadrature
 
-ENCODERS = {
-    "as5600": ("as5600", "AS5600"),
-    "quadrature": ("quadrature", "Quadrature"),
-}
+ENCODERS: dict[str, type[Encoder]] = {"as5600": AS5600, "quadrature": Quadrature}

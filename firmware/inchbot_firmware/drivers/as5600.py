@@ -1,11 +1,9 @@
 """The AS5600 magnetic angle sensor. It is only ever read: one register burns settings for good."""
 
 from inchbot_firmware.boards import BOARDS
+from inchbot_firmware.drivers.encoder import Encoder
 from inchbot_firmware.platform import Platform
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from inchbot_protocol.settings import Settings
+from inchbot_protocol.settings import Settings
 
 ADDRESS = 0x36
 STATUS = 0x0B
@@ -17,13 +15,13 @@ MAGNET_STRONG = 0x08
 COUNTS_PER_TURN = 4096
 
 
-class AS5600:
-    def __init__(self, platform: Platform, settings: "Settings") -> None:
-        machine, sda = platform.machine, settings["pin_a"]
-        bus = sda >> 1 & 1 if BOARDS[platform.chip].get("fixed_i2c") else 0
+class AS5600(Encoder):
+    def __init__(self, platform: Platform, settings: Settings) -> None:
+        machine, sda = platform.machine, settings.pin_a
+        bus = sda >> 1 & 1 if BOARDS[platform.chip].fixed_i2c else 0
         # The default timeout stays: on an ESP32 one of a single RTOS tick can expire at once.
         self._i2c = machine.I2C(
-            bus, sda=machine.Pin(sda), scl=machine.Pin(settings["pin_b"]), freq=400_000
+            bus, sda=machine.Pin(sda), scl=machine.Pin(settings.pin_b), freq=400_000
         )
         self._word = bytearray(2)
         self._byte = bytearray(1)
@@ -49,6 +47,3 @@ class AS5600:
     def details(self) -> dict[str, int]:
         strong = self._register(STATUS) & MAGNET_STRONG
         return {"gain": self._register(GAIN), "too_strong": 1 if strong else 0}
-
-    def close(self) -> None:
-        """An I2C bus needs no release."""

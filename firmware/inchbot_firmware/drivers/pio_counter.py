@@ -10,14 +10,16 @@ the edges at which its channel leads, and Y those at which it lags; PIO can only
 
 import rp2
 
+from inchbot_firmware.compiler import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_BITS = 15  # of each register: the two together are still a small integer
-_SHIFT_IN_X = 0x4020 | _BITS
-_SHIFT_IN_Y = 0x4040 | _BITS
-_CLOCK_HZ = 2_000_000  # five cycles an edge at most; slow enough to ignore ringing
+_BITS = const(15)  # of each register: the two together are still a small integer
+_SHIFT_IN_X = const(0x4020 | _BITS)
+_SHIFT_IN_Y = const(0x4040 | _BITS)
+_CLOCK_HZ = const(2_000_000)  # five cycles an edge at most; slow enough to ignore ringing
 
 
 @rp2.asm_pio(autopush=True, push_thresh=2 * _BITS)

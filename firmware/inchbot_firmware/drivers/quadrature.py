@@ -1,24 +1,25 @@
 """A quadrature encoder, counted in hardware so that nothing the program does can lose an edge."""
 
+from inchbot_firmware.compiler import const
+from inchbot_firmware.drivers.encoder import Encoder
 from inchbot_firmware.platform import Platform
+from inchbot_protocol.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from inchbot_protocol.settings import Settings
-
-_HALF_RANGE = 1 << 14  # counters need be right in their low 15 bits only
-_STEADY_READS = 3
+_HALF_RANGE = const(1 << 14)  # counters need be right in their low 15 bits only
+_STEADY_READS = const(3)
 
 
-class Quadrature:
-    """Counts every edge, upwards when A leads B."""
+class Quadrature(Encoder):
+    """Counts every edge, upwards when A leads B. Unplugged, it looks like a wheel at rest."""
 
-    def __init__(self, platform: Platform, settings: "Settings") -> None:
+    def __init__(self, platform: Platform, settings: Settings) -> None:
         machine = platform.machine
         pin = machine.Pin
-        self._a, self._b = (pin(settings[name], pin.IN, pin.PULL_UP) for name in ("pin_a", "pin_b"))
+        self._a, self._b = (pin(n, pin.IN, pin.PULL_UP) for n in (settings.pin_a, settings.pin_b))
         if hasattr(machine, "Encoder"):
             self._counter: Any = machine.Encoder(0, self._a, self._b, phases=4, filter_ns=1000)
         else:
@@ -47,9 +48,6 @@ class Quadrature:
             before, self._offset = self._offset, (self._count - phase) & 3
             if before >= 0 and before ^ self._offset == 2:
                 self._lost += 2
-
-    def fault(self) -> str:
-        return ""  # an unplugged one looks like a wheel that stands still
 
     def details(self) -> dict[str, int]:
         return {"lost_edges": self._lost}

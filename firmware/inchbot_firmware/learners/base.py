@@ -1,11 +1,16 @@
 """What the learning loop asks of a learner."""
 
 from inchbot_firmware.rng import Rng
-from inchbot_protocol.policy import Policy
+from inchbot_protocol import events
+from inchbot_protocol.policy import Policy, clamp_reward
+from inchbot_protocol.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from inchbot_protocol.settings import Settings
+    from collections.abc import Generator
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 
 class Learner:
@@ -15,7 +20,9 @@ class Learner:
     it has finished thinking, `policy.gait()` is the gait it would walk. Rewards are micrometres.
     """
 
-    def __init__(self, policy: Policy, settings: "Settings", rng: Rng) -> None:
+    SETTINGS: "tuple[str, ...]" = ()  # those that it reads
+
+    def __init__(self, policy: Policy, settings: Settings, rng: Rng) -> None:
         self.policy = policy
         self.settings = settings  # the host may change values in it between steps
         self.rng = rng
@@ -35,3 +42,31 @@ class Learner:
     def think(self) -> bool:
         """Do one slice of planning, at most 7 ms on an RP2040. False if there was none to do."""
         return False
+
+    def finish_thinking(self) -> "Generator[None, None, None]":
+        """Yields after each slice, so that the robot's tick can go on."""
+        while self.think():
+            yield
+
+    def learn(
+        self, state: int, action: int, reward: "int | None"
+    ) -> "Generator[None, None, events.Update]":
+        """Take in a move that has been made, and think. Its reward is None if it was pushed."""
+        policy = self.policy
+        slot = policy.grid.slot(state, action)
+        policy.start = policy.grid.target[slot]
+        q_before, q_next = policy.q[slot], policy.value(policy.start)
+        if reward is not None:
+            self.observe(state, action, clamp_reward(reward))
+        yield from self.finish_thinking()
+        return events.Update(q_before, q_next, policy.q[slot])
+
+
+def at_once(work: "Generator[None, None, T]") -> "T":
+    """The result of work that a robot would spread over ticks, for use away from one."""
+    try:
+        while True:
+            next(work)
+    except StopIteration as done:
+        result: T = done.value
+        return result

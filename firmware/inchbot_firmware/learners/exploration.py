@@ -8,23 +8,21 @@ vdbe     as greedy, but each state has its own ε(s), which follows how much is 
 
 from array import array
 
+from inchbot_firmware.compiler import const
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.policy import Policy
+from inchbot_protocol.settings import AUTO, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from inchbot_protocol.settings import Settings
-
     # Points (steps per 10 moves on the grid, ε) that ε runs between, unless it is set.
     Schedule = tuple[tuple[int, int], ...]
 
-_ONE = 8000  # four weights of this size stay within the generator's range
+_ONE = const(8000)  # four weights of this size stay within the generator's range
 
 
 class Explorer:
-    def __init__(
-        self, policy: Policy, settings: "Settings", rng: Rng, schedule: "Schedule"
-    ) -> None:
+    def __init__(self, policy: Policy, settings: Settings, rng: Rng, schedule: "Schedule") -> None:
         grid = policy.grid
         self._policy, self._settings, self._rng = policy, settings, rng
         moves = grid.slots - 2 * (grid.nx + grid.ny)
@@ -36,10 +34,10 @@ class Explorer:
         self._weights = [0] * 4
 
     def epsilon(self, state: int) -> int:
-        fixed: int = self._settings["epsilon"]
-        if self._settings["explore"] == "vdbe":
-            return self._local[state] if fixed < 0 else min(fixed, self._local[state])
-        if fixed >= 0:
+        fixed = self._settings.epsilon
+        if self._settings.explore == "vdbe":
+            return self._local[state] if fixed == AUTO else min(fixed, self._local[state])
+        if fixed != AUTO:
             return fixed
         times, epsilons = self._times, self._epsilons
         for at in range(len(times) - 1):
@@ -50,15 +48,15 @@ class Explorer:
 
     def choose(self, state: int) -> int:
         policy, weights, epsilon = self._policy, self._weights, self.epsilon(state)
-        best = policy.q[state * 4 + policy.best_action(state)]
+        best = policy.value(state)
         temperature, at_random = 0, False
-        if self._settings["explore"] == "softmax":
+        if self._settings.explore == "softmax":
             temperature = epsilon * self._largest // 1000
         else:
             at_random = self._rng.below(1000) < epsilon
         total = 0
         for action in range(4):
-            slot = state * 4 + action
+            slot = policy.grid.slot(state, action)
             if policy.grid.target[slot] >= 0:
                 total += _ONE if at_random else _falloff(best - policy.q[slot], temperature)
             weights[action] = total
@@ -72,12 +70,12 @@ class Explorer:
         """A move from this state earned `reward`, which moved its Q-value by `change`."""
         self._steps += 1
         self._largest = max(self._largest, abs(reward))
-        if self._settings["explore"] == "vdbe" and self._largest:
+        if self._settings.explore == "vdbe" and self._largest:
             calm = _falloff(abs(change), self._largest // 10)
             surprise = 1000 * (_ONE - calm) // (_ONE + calm)
             moves = 0
-            for slot in range(state * 4, state * 4 + 4):
-                moves += self._policy.grid.target[slot] >= 0
+            for action in range(4):
+                moves += self._policy.grid.after(state, action) >= 0
             self._local[state] += (surprise - self._local[state] + self._rng.below(moves)) // moves
 
 

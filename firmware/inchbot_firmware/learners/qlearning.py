@@ -11,17 +11,17 @@ from inchbot_protocol.policy import Q_LIMIT
 
 
 class QLearner(TextbookLearner):
+    SETTINGS = TextbookLearner.SETTINGS + ("alpha",)
     SCHEDULE = ((0, 1000), (400, 100))
 
     def observe(self, state: int, action: int, reward: int) -> None:
         policy, q = self.policy, self.policy.q
-        slot = state * 4 + action
-        after = policy.grid.target[slot]
+        slot = policy.grid.slot(state, action)
         visits = min(self.visit(slot), 32768)
 
-        target = reward + discounted(q[after * 4 + policy.best_action(after)], self.gamma())
+        target = reward + discounted(policy.value(policy.grid.target[slot]), self.gamma())
         error = max(-Q_LIMIT, min(Q_LIMIT, target)) - q[slot]
-        alpha = self.settings["alpha"]
+        alpha = self.settings.alpha
         change = self._share(error, alpha, 1000) if alpha else self._share(error, 1, visits)
         q[slot] += change
 
@@ -30,5 +30,5 @@ class QLearner(TextbookLearner):
         self.explorer.note(state, reward, change)
 
     def _share(self, value: int, parts: int, whole: int) -> int:
-        """value × parts / whole, rounded by lot: right on average, so small steps add up."""
+        """value × parts / whole, rounded at random: right on average, so small steps add up."""
         return value // whole * parts + (value % whole * parts + self.rng.below(whole)) // whole

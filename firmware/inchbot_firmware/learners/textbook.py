@@ -1,15 +1,15 @@
 """What the textbook learners share: a discount, exploration and a count of visits."""
 
+from inchbot_firmware.compiler import micropython
 from inchbot_firmware.learners.base import Learner
 from inchbot_firmware.learners.exploration import Explorer
 from inchbot_firmware.rng import Rng
-from inchbot_firmware.viper import micropython
 from inchbot_protocol.policy import MAX_VISITS, Policy
+from inchbot_protocol.settings import AUTO, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inchbot_firmware.learners.exploration import Schedule
-    from inchbot_protocol.settings import Settings
 
 
 @micropython.viper
@@ -22,16 +22,16 @@ def discounted(value: int, gamma: int) -> int:
 
 
 class TextbookLearner(Learner):
+    SETTINGS: "tuple[str, ...]" = ("explore", "gamma", "epsilon")
     GAMMA = 900
     SCHEDULE: "Schedule"
 
-    def __init__(self, policy: Policy, settings: "Settings", rng: Rng) -> None:
+    def __init__(self, policy: Policy, settings: Settings, rng: Rng) -> None:
         super().__init__(policy, settings, rng)
         self.explorer = Explorer(policy, settings, rng, self.SCHEDULE)
 
     def gamma(self) -> int:
-        chosen: int = self.settings["gamma"]
-        return self.GAMMA if chosen < 0 else chosen
+        return self.GAMMA if self.settings.gamma == AUTO else self.settings.gamma
 
     def choose(self, state: int) -> int:
         return self.explorer.choose(state)

@@ -8,17 +8,16 @@
 
 from array import array
 
+from inchbot_firmware.compiler import const, micropython, ptr16, ptr32
 from inchbot_firmware.learners.textbook import TextbookLearner, discounted
 from inchbot_firmware.rng import Rng
-from inchbot_firmware.viper import const, micropython, ptr16, ptr32
-from inchbot_protocol.policy import Q_LIMIT, REWARD_LIMIT, Policy
+from inchbot_protocol.policy import Q_LIMIT, Policy, clamp_reward
+from inchbot_protocol.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inchbot_firmware.learners.exploration import Schedule
-    from inchbot_protocol.settings import Settings
-
-_STATES_A_SLICE = 256  # 3.4 ms on an emulated RP2040
+_STATES_A_SLICE = const(256)  # 3.4 ms on an emulated RP2040
 # Viper reads words without their sign. ((word & _BITS) ^ _SIGN) - _SIGN restores it.
 _BITS = const(0x3FFFFFFF)
 _SIGN = const(0x20000000)
@@ -28,7 +27,7 @@ class Ravensburg(TextbookLearner):
     SCHEDULE: "Schedule" = ((0, 75),)
     SWEEPS = 1
 
-    def __init__(self, policy: Policy, settings: "Settings", rng: Rng) -> None:
+    def __init__(self, policy: Policy, settings: Settings, rng: Rng) -> None:
         super().__init__(policy, settings, rng)
         grid, q = policy.grid, policy.q
         self._ahead = array("i", bytes(4 * grid.states))  # γ V(s)
@@ -36,15 +35,15 @@ class Ravensburg(TextbookLearner):
         if not any(q):
             return
         for state in range(grid.states):
-            self._ahead[state] = discounted(q[state * 4 + policy.best_action(state)], self.gamma())
+            self._ahead[state] = discounted(policy.value(state), self.gamma())
         if not (any(policy.reward) or any(policy.visits)):
             # A bare Q-table would fade away, so take the rewards that it implies.
             for slot, after in enumerate(grid.target):
                 implied = q[slot] - self._ahead[after] if after >= 0 else 0
-                policy.reward[slot] = max(-REWARD_LIMIT, min(REWARD_LIMIT, implied))
+                policy.reward[slot] = clamp_reward(implied)
 
     def observe(self, state: int, action: int, reward: int) -> None:
-        policy, slot = self.policy, state * 4 + action
+        policy, slot = self.policy, self.policy.grid.slot(state, action)
         self.visit(slot)
         self.explorer.note(state, reward, reward - policy.reward[slot])
         policy.reward[slot] = reward

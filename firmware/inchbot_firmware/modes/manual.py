@@ -1,7 +1,7 @@
 """Single moves, each ordered by the host."""
 
 from inchbot_firmware.drivers.servo import FULL_RANGE
-from inchbot_firmware.modes.stepping import BY_PERSON, Stepping, whole_number
+from inchbot_firmware.modes.stepping import Stepping, whole_number
 from inchbot_protocol import events
 from inchbot_protocol.settings import LIMITS
 
@@ -31,22 +31,22 @@ class Manual(Stepping):
 
     def _move(self, action: int) -> "Iterator[None]":
         state = self.state
-        yield from self.go_to_state(self.policy.grid.target[state * 4 + action])
+        yield from self.go_to_state(self.grid.after(state, action))
         self.step += 1
         reward = self.take_reward()
-        self.record(events.STEP, state, action, reward, self.position(), BY_PERSON, 0, 0)
+        self.record(events.Step(state, action, reward, self.x_tenths(), events.BY_PERSON, 0, 0))
 
     def on_pose(self, gx: int, gy: int) -> None:
         self.accept(self._pose(whole_number(gx, 0, FULL_RANGE), whole_number(gy, 0, FULL_RANGE)))
 
     def _pose(self, gx: int, gy: int) -> "Iterator[None]":
         yield from self.go_to(gx, gy)
-        grid, half = self.policy.grid, FULL_RANGE // 2
+        grid, half = self.grid, FULL_RANGE // 2
         self.state = grid.state(
             (gx * (grid.nx - 1) + half) // FULL_RANGE, (gy * (grid.ny - 1) + half) // FULL_RANGE
         )
         self.step += 1
-        self.record(events.POSE, gx, gy, self.take_reward(), self.position())
+        self.record(events.Pose(gx, gy, self.take_reward(), self.x_tenths()))
 
 
 class Service(Manual):

@@ -1,18 +1,16 @@
 """What learning and manual runs share."""
 
-from inchbot_firmware.modes.run import End, Run
+from inchbot_firmware.drivers.parts import Parts
+from inchbot_firmware.persistence.memory import Memory
+from inchbot_firmware.run import EndRun, Run
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS
-from inchbot_protocol.policy import REWARD_LIMIT
+from inchbot_protocol.policy import clamp_reward
+from inchbot_protocol.settings import RunSettings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from inchbot_firmware.robot import Robot
-    from inchbot_protocol.settings import Settings
-
-BY_LEARNER, BY_PERSON, BY_LEASH = range(3)  # as in events.STEERED_BY
 
 
 def whole_number(value: int, low: int, high: int) -> int:
@@ -24,8 +22,8 @@ def whole_number(value: int, low: int, high: int) -> int:
 class Stepping(Run):
     """A run made of moves that each end at rest, and so have a reward."""
 
-    def __init__(self, robot: "Robot", settings: "Settings") -> None:
-        super().__init__(robot, settings)
+    def __init__(self, parts: Parts, memory: Memory, settings: RunSettings) -> None:
+        super().__init__(parts, memory, settings)
         self.order: Iterator[None] | None = None
         self.mark = 0  # the count up to which distance has been credited
 
@@ -40,13 +38,13 @@ class Stepping(Run):
 
     def take_reward(self) -> int:
         counts, self.mark = self.wheel.counts - self.mark, self.wheel.counts
-        return max(-REWARD_LIMIT, min(REWARD_LIMIT, self.wheel.distance(counts, 1000)))
+        return clamp_reward(self.wheel.distance(counts, 1000))
 
     def check_action(self, action: int) -> int:
-        if self.policy.grid.target[self.state * 4 + whole_number(action, 0, 3)] < 0:
+        if self.grid.after(self.state, whole_number(action, 0, 3)) < 0:
             raise InchbotError("'%s' would leave the grid. Choose another move." % ACTIONS[action])
         return action
 
     def check_steps(self) -> None:
-        if self.step >= self.settings["steps"] > 0:
-            raise End("steps")
+        if self.step >= self.settings.steps > 0:
+            raise EndRun("steps")

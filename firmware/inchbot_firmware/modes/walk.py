@@ -1,48 +1,52 @@
 """Walks the gait as one smooth motion."""
 
-from inchbot_firmware.modes.run import End
-from inchbot_firmware.modes.striding import AtLeash, Striding, backward_gait
+from inchbot_firmware.compiler import const
+from inchbot_firmware.drivers.parts import Parts
+from inchbot_firmware.motion.homing import backward_gait
+from inchbot_firmware.motion.striding import AtLeash, Strider
+from inchbot_firmware.persistence.memory import Memory
+from inchbot_firmware.run import EndRun, Run
 from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.settings import RunSettings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from inchbot_firmware.robot import Robot
-    from inchbot_protocol.settings import Settings
 
-_LEAST_LAP_MS = 200  # shorter laps are recorded several at a time
+_LEAST_LAP_MS = const(200)  # shorter laps are recorded several at a time
 
 
-class Walk(Striding):
-    def __init__(self, robot: "Robot", settings: "Settings") -> None:
-        super().__init__(robot, settings)
-        fastest = max(self.grid_stride(self.policy.gait(), 10)[2::3])
-        if 0 < settings["step_ms"] < fastest:
+class Walk(Run):
+    def __init__(self, parts: Parts, memory: Memory, settings: RunSettings) -> None:
+        super().__init__(parts, memory, settings)
+        self._strider = Strider(self)
+        fastest = max(self._strider.grid_stride(self.policy.gait(), 10)[2::3])
+        if 0 < settings.step_ms < fastest:
             raise InchbotError(
                 "%d ms a step is beyond the servos' rated speed. Use %d ms or more."
-                % (settings["step_ms"], fastest)
+                % (settings.step_ms, fastest)
             )
 
     def act(self) -> "Iterator[None]":
-        gait, backward = self.policy.gait(), self.settings["backward"]
-        self.record(events.GAIT, *gait)
+        gait, backward = self.policy.gait(), self.settings.backward
+        self.record(events.Gait(gait))
         stride: Sequence[int]
-        if self.settings["step_ms"]:
-            stride = self.grid_stride(gait[::-1] if backward else gait)
+        if self.settings.step_ms:
+            stride = self._strider.grid_stride(gait[::-1] if backward else gait)
             for at in range(2, len(stride), 3):
-                stride[at] = self.settings["step_ms"]
+                stride[at] = self.settings.step_ms
         elif backward:  # a tuned stride throws the body forwards, and is not to be reversed
-            stride = self.grid_stride((yield from backward_gait(self.policy)))
+            stride = self._strider.grid_stride((yield from backward_gait(self.policy)))
         else:
-            stride = self.policy.stride or self.grid_stride(gait)
-        yield from self.get_set(stride)
+            stride = self.policy.stride or self._strider.grid_stride(gait)
+        yield from self._strider.go_to_start(stride)
         try:
             while True:
-                self.record(events.LAP, self.position())
-                self.played_ms = 0
-                while self.played_ms < _LEAST_LAP_MS:
-                    yield from self.lap(stride)
+                self.record(events.Lap(self.x_tenths()))
+                played_ms = 0
+                while played_ms < _LEAST_LAP_MS:
+                    played_ms += (yield from self._strider.lap(stride)).ms
         except AtLeash:
-            raise End("leash")
+            raise EndRun("leash")

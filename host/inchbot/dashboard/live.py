@@ -11,14 +11,13 @@ from inchbot.dashboard.orders import TABLE_WORLD
 from inchbot.dashboard.recording import Recording
 from inchbot.dashboard.watch import Watch
 from inchbot.dashboard.wording import learner_class, settings_used
-from inchbot.options import MAX_SEED
+from inchbot.policy_file import keep_backup
 from inchbot.recorder import new_log
-from inchbot.running import keep_backup
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.events import ADJUSTABLE
 from inchbot_protocol.grid import ACTIONS
 from inchbot_protocol.policy import SCALE, Policy
-from inchbot_protocol.settings import SCHEMA
+from inchbot_protocol.settings import MAX_SEED, SCHEMA
 
 _LEARNERS_CHOICE = -1
 _MOST_WAITING_MOVES = 8
@@ -30,7 +29,7 @@ class Live(Watch):
     ) -> None:
         super().__init__(board, robot, port)
         self._seconds = seconds
-        leash_mm = robot.settings["leash_mm"] if leash_mm is None else leash_mm
+        leash_mm = robot.settings.leash_mm if leash_mm is None else leash_mm
         self._leashed, self._leash_mm = bool(leash_mm), leash_mm or SCHEMA["leash_mm"][0]
         self._learning = {name: robot.settings[name] for name in ("learner", *ADJUSTABLE)}
         self._moves: deque[int] = deque()

@@ -8,9 +8,10 @@ from inchbot_firmware.learners import LEARNERS
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.events import ADJUSTABLE
 from inchbot_protocol.grid import ACTIONS, MAX_SIDE
-from inchbot_sim.builds import DEFECTS, SURFACES
-from inchbot_sim.rig import FAULTS
+from inchbot_sim.bodies.surfaces import SURFACES
+from inchbot_sim.builds import DEFECTS
 from inchbot_sim.tables import MAX_MM
+from inchbot_sim.virtual.rig import FAULTS
 
 Rule = tuple[Callable[[Any], bool], str]  # a test, and what passes it
 

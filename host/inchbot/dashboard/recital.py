@@ -9,9 +9,10 @@ from typing import Any
 from inchbot.dashboard import scene
 from inchbot.dashboard.relearn import prior_of, relearn
 from inchbot.dashboard.story import Story
-from inchbot.records import Record
 from inchbot.runlog import RunLog
+from inchbot.runlog.records import Record
 from inchbot_protocol.grid import ACTIONS
+from inchbot_sim.bodies.kinematics import commanded_pose
 
 _MOVES = ("step", "lap", "pose", "trial")
 _MOST_CHECKPOINTS = 200
@@ -114,7 +115,7 @@ class Recital:
             for axis, count in enumerate((grid.nx, grid.ny))
         ]
         x_mm += done * (following.get("x_mm", x_mm) - x_mm)
-        return scene.moment_part(scene.commanded_pose(x_mm, *joints), joints, t_ms)
+        return scene.moment_part(commanded_pose(x_mm, *joints), joints, t_ms)
 
     def _path(self, following: Record, story: Story) -> list[int]:
         grid = story.grid

@@ -5,8 +5,8 @@ from pathlib import Path
 from inchbot.client import Robot
 from inchbot.dashboard.story import Story
 from inchbot.recorder import Recorder
-from inchbot.records import Record
 from inchbot.runlog import append_records
+from inchbot.runlog.records import Record
 from inchbot_protocol.policy import Policy
 
 _MOST_POLLS = 50  # in one go, so that an order to stop never waits long

@@ -10,15 +10,16 @@ from typing import NamedTuple
 
 from inchbot.dashboard.wording import are_valid, learner_class
 from inchbot.policy_file import from_document
-from inchbot.records import Record, cycle_of, to_record
 from inchbot.runlog import RunLog
+from inchbot.runlog.from_robot import to_record
+from inchbot.runlog.records import Record, cycle_of
 from inchbot_firmware.learners.base import Learner
 from inchbot_firmware.rng import Rng
 from inchbot_protocol import events
 from inchbot_protocol.grid import ACTIONS
 from inchbot_protocol.policy import REWARD_LIMIT, SCALE, Policy
 from inchbot_protocol.settings import LEARNING
-from inchbot_sim.training import finish_thinking
+from inchbot_sim.training.pretrain import finish_thinking
 
 
 class Learned(NamedTuple):

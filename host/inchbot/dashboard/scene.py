@@ -1,6 +1,5 @@
 """The parts of the page that a robot, a replay and a reward table have in common."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,10 +9,9 @@ from inchbot.dashboard.story import Story, Trace
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import SCALE
 from inchbot_sim.bodies import Pose
-from inchbot_sim.builds import Build
+from inchbot_sim.bodies.build import Build
 from inchbot_sim.dimensions import DIMENSIONS
-from inchbot_sim.replay import joint_points
-from inchbot_sim.virtual import BOARD
+from inchbot_sim.virtual.robot import BOARD
 
 _AS_DRAWN = Build()
 
@@ -28,17 +26,6 @@ def new_board() -> Board:
 
 def identity(name: str, board_name: str) -> dict[str, Any]:
     return {"name": name[:100], "simulated": board_name == BOARD}
-
-
-def commanded_pose(x_mm: float, gx: float, gy: float) -> Pose:
-    """From shares of the joints' ranges. A foot that would be under the floor lifts the nose."""
-    gx_deg, gy_deg = (
-        joint.first_deg + share * (joint.last_deg - joint.first_deg)
-        for joint, share in ((DIMENSIONS.gx, gx), (DIMENSIONS.gy, gy))
-    )
-    reach, height = joint_points(_AS_DRAWN, Pose(0, 0, gx_deg, gy_deg)).foot
-    pitch = math.atan2(max(0, DIMENSIONS.arm.foot_radius_mm - height), reach)
-    return Pose(x_mm, math.degrees(pitch), gx_deg, gy_deg)
 
 
 def moment_part(

@@ -5,8 +5,8 @@ from statistics import linear_regression
 from typing import Any
 
 from inchbot.dashboard.wording import NO_LEARNING, describe_step
-from inchbot.records import Record
-from inchbot.summary import Summary
+from inchbot.runlog.records import Record
+from inchbot.runlog.summary import Summary
 from inchbot_protocol.events import ADJUSTABLE
 from inchbot_protocol.grid import ACTIONS, Grid
 

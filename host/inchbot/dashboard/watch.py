@@ -11,12 +11,13 @@ from inchbot.dashboard.desk import Board, Desk
 from inchbot.dashboard.recording import Recording
 from inchbot.dashboard.story import Story
 from inchbot.dashboard.world import World
-from inchbot.discovery import find_port
-from inchbot.link import LinkError, RebootError
 from inchbot.recorder import new_log
-from inchbot.serial_port import close_port
+from inchbot.transport.discovery import find_port
+from inchbot.transport.link import LinkError, RebootError
+from inchbot.transport.serial_port import close_port
 from inchbot_firmware.drivers.servo import FULL_RANGE
 from inchbot_protocol.errors import InchbotError
+from inchbot_sim.bodies.kinematics import commanded_pose
 
 _RETRY_SECONDS = 0.5
 _TABLE_SECONDS = 0.1
@@ -94,7 +95,7 @@ class Watch(Desk):
             return
         try:
             # A replugged robot may have another port, so it is sought by its name.
-            found = connect(self._port or find_port(self.robot.settings["name"]))
+            found = connect(self._port or find_port(self.robot.settings.name))
         except InchbotError as error:
             self.lost = str(error)
             self._retry_at = time.monotonic() + _RETRY_SECONDS
@@ -155,10 +156,10 @@ class Watch(Desk):
         status = self.status
         if status["mode"] != "idle":
             self._t_ms = status["t_ms"]
-            self._x_mm = status["counts"] * 1000 / abs(self.robot.settings["counts_per_m"])
+            self._x_mm = status["counts"] * 1000 / abs(self.robot.settings.counts_per_m)
             if min(status["joints"]) >= 0:
                 self._joints = [position / FULL_RANGE for position in status["joints"]]
-        pose = scene.commanded_pose(self._x_mm, *self._joints)
+        pose = commanded_pose(self._x_mm, *self._joints)
         truth = self.world.truth(at_start=not self.story) if self.world else {}
         shown: dict[str, Any] = {"pose": pose, "joints": self._joints, "t_ms": self._t_ms}
         self.board.post("live.moment", scene.moment_part(**shown | truth))
@@ -188,7 +189,7 @@ class Watch(Desk):
         warnings = list(about["problems"])
         if about["uncalibrated"]:
             warnings.append("This robot is not fully calibrated. Run `inchbot calibrate`.")
-        return scene.identity(self.robot.settings["name"], about["board"]) | {
+        return scene.identity(self.robot.settings.name, about["board"]) | {
             "mode": status["mode"],
             "paused": status.get("paused", False),
             "lost": self.lost,

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from inchbot.records import Record
+from inchbot.runlog.records import Record
 from inchbot_firmware import learners
-from inchbot_firmware.learners.fast import FastLearner
+from inchbot_firmware.learners.fast.learner import FastLearner
 from inchbot_firmware.learners.qlearning import QLearner
 from inchbot_firmware.learners.textbook import TextbookLearner
 from inchbot_firmware.learners.valueiteration import Ravensburg

@@ -11,13 +11,15 @@ from inchbot.dashboard.sweeper import Sweeper
 from inchbot_firmware.platform import TICK_MS
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
+from inchbot_sim.bodies import PhysicsBody
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.measure import measure_moves
 from inchbot_sim.bodies.table import TableBody
-from inchbot_sim.builds import DEFECTS, Build, PhysicsBody, make_body
-from inchbot_sim.protocol_sim import Serial, make_rig, parse_query
-from inchbot_sim.replay import measure_moves
-from inchbot_sim.rig import FAULTS
+from inchbot_sim.builds import DEFECTS, make_body
+from inchbot_sim.protocol_sim import Serial
 from inchbot_sim.tables import RewardTable
-from inchbot_sim.virtual import physics_rig, table_rig
+from inchbot_sim.virtual.rig import FAULTS
+from inchbot_sim.virtual.robot import physics_rig, table_rig
 
 
 class World:
@@ -29,9 +31,8 @@ class World:
         self._stopwatch = Stopwatch()
         self._owed_ms = 0.0
         rig = self._virtual.rig
-        query = parse_query(port.port or "")
-        self.defect = rig.fault or query.get("defect") or "none"
-        self._sound = make_rig({"build": query["build"]} if "build" in query else {}).build
+        self.defect = rig.fault or port.address.defect or "none"
+        self._sound = port.address.build
         if isinstance(rig.body, TableBody):
             self._physics = physics_rig("fast", Build(), "desk")
             self.surface, table = TABLE_WORLD, deepcopy(rig.body.table)
@@ -46,7 +47,7 @@ class World:
 
     def _measure(self, grid: Grid) -> RewardTable:
         build, surface = self._body().build, self._body().surface.name
-        moves = measure_moves(lambda: make_body("fast", build, surface), build.limits_us(), grid)
+        moves = measure_moves(make_body("fast", build, surface), grid)
         return RewardTable(grid, [round(mm, 1) + 0.0 for mm in moves])
 
     def advance(self, moving: bool) -> None:

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 import mpy_cross  # type: ignore[import-untyped]
 
-from inchbot.flashing.shrink import shrink
 from inchbot_protocol.errors import InchbotError
 
 PACKAGES = ("inchbot_firmware", "inchbot_protocol")
@@ -28,15 +27,10 @@ def architecture_of(mpy: int) -> str | None:
 def compile_firmware(architecture: str) -> dict[str, bytes]:
     """Contents by path on the board. Compiled there, it would start slowly and take more memory."""
     mpy_cross.fix_perms()
-    sources = {
-        path: source
+    return {
+        f"lib/{path.removesuffix('.py')}.mpy": _compile(path, source, architecture)
         for package in PACKAGES
         for path, source in _sources(resources.files(package), package)
-    }
-    shrunk = shrink(sources | {"main.py": MAIN})
-    return {
-        f"lib/{path.removesuffix('.py')}.mpy": _compile(path, shrunk[path], architecture)
-        for path in sources
     }
 
 
@@ -53,8 +47,7 @@ def _compile(path: str, source: bytes, architecture: str) -> bytes:
     with TemporaryDirectory() as folder:
         given, made = Path(folder, "in.py"), Path(folder, "out.mpy")
         given.write_bytes(source)
-        # No line numbers and one file name for all: they would take 3 kB of the board's memory.
-        options = [f"-march={architecture}", "-O3", "-s", "inchbot"]
+        options = [f"-march={architecture}", "-s", path]  # a traceback shows this name
         command = [mpy_cross.mpy_cross, *options, "-o", made, given]
         result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode:

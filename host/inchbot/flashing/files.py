@@ -7,7 +7,7 @@ from pathlib import Path
 from inchbot.files import backup_folder, new_path
 from inchbot.flashing import remote
 from inchbot.flashing.bundle import MAIN, PACKAGES, architecture_of, compile_firmware
-from inchbot.options import say
+from inchbot.terminal import say
 from inchbot_protocol.errors import InchbotError
 
 _BLOCK_BYTES = 4096

@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from serial.tools import list_ports
 
-from inchbot import discovery
 from inchbot.flashing import esp, images, remote, uf2
 from inchbot.flashing.bundle import architecture_of
 from inchbot.flashing.files import Backup, update_files
-from inchbot.options import say
+from inchbot.terminal import say
+from inchbot.transport import discovery
 from inchbot_firmware.boards import chip_of
 from inchbot_protocol.errors import InchbotError
 
@@ -35,6 +35,16 @@ class Options:
     rescue: bool = False
 
 
+@dataclass(frozen=True)
+class Flashed:
+    port: str
+    name: str
+    board: str
+    micropython: str
+    files_written: int
+    backups: list[str]
+
+
 class Flasher:
     def __init__(self, target: str, options: Options) -> None:
         self._port = target  # a drive's folder, until MicroPython gives the board a port
@@ -44,7 +54,7 @@ class Flasher:
         self._image = b""
         self._rescued = False
 
-    def flash(self) -> dict[str, Any]:
+    def flash(self) -> Flashed:
         board = self._reach_micropython()
         if self._unfit(board) or (self._options.reinstall and not self._image):
             board = self._replace_micropython(board)
@@ -56,14 +66,8 @@ class Flasher:
             "The files are copied, but the robot does not answer. Replug it and run "
             "`inchbot doctor`. If it has a boot.py of its own, try `inchbot flash --rescue`.",
         )
-        return {
-            "port": robot.port,
-            "name": robot.name,
-            "board": robot.board,
-            "micropython": ".".join(map(str, board.version)),
-            "files_written": written,
-            "backups": list(map(str, self._backup.paths)),
-        }
+        version, backups = ".".join(map(str, board.version)), list(map(str, self._backup.paths))
+        return Flashed(robot.port, robot.name, robot.board, version, written, backups)
 
     def _reach_micropython(self) -> remote.Survey:
         if chip := uf2.chip_on(Path(self._port)):
@@ -182,9 +186,8 @@ class Flasher:
         end = time.monotonic() + RESTART_SECONDS
         while time.monotonic() < end:
             time.sleep(POLL_SECONDS)
-            with contextlib.suppress(
-                InchbotError, OSError
-            ):  # a new port is missing or busy at first
+            # A new port is missing or busy at first.
+            with contextlib.suppress(InchbotError, OSError):
                 if found := look():
                     return found
         raise InchbotError(failure)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from inchbot.options import say
+from inchbot.terminal import say
 from inchbot_protocol.errors import InchbotError
 
 SITE = "https://micropython.org/resources/firmware"

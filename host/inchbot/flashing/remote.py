@@ -19,7 +19,7 @@ from typing import Any
 
 import serial
 
-from inchbot.serial_port import close_port, open_port
+from inchbot.transport.serial_port import close_port, open_port
 from inchbot_protocol.errors import InchbotError
 
 PATIENCE_SECONDS = 2.0  # for a program to save its state and end

@@ -2,7 +2,8 @@
 
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.worlds import Cycle, PhysicsWorld
-from inchbot_sim.builds import DEFECTS, SURFACES, varied_build
+from inchbot_sim.bodies.surfaces import SURFACES
+from inchbot_sim.builds import DEFECTS, varied_build
 
 CHANGES = ("surface", *DEFECTS)
 

@@ -1,12 +1,11 @@
 """How much faster tuning makes the robot than the best grid gait."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from inchbot_firmware.platform import TICK_MS
 from inchbot_protocol.policy import Policy
 from inchbot_sim.bench.case import Case
-from inchbot_sim.bench.figures import Figure, Samples, median, percent, percentile
+from inchbot_sim.bench.figures import Figure, Measurements, Samples, median, percent, percentile
 from inchbot_sim.bench.trial import Trial
 from inchbot_sim.bench.worlds import PhysicsWorld
 
@@ -30,7 +29,7 @@ def walking_speed(world: PhysicsWorld, policy: Policy, seed: int, **options: int
     return 1000 * (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
 
 
-def tune(case: Case) -> dict[str, Any]:
+def tune(case: Case) -> Measurements:
     world = case.world()
     trial = Trial(world, case.seed).start("learn", ms=LEARN_MS).finish()
     policy = trial.robot.memory.policy
@@ -46,13 +45,15 @@ def tune(case: Case) -> dict[str, Any]:
 
 
 def tune_figures(samples: Samples) -> Iterator[Figure]:
-    for name, speeds in samples.items():
+    for name, speeds in samples.numbers.items():
         yield Figure(name, median(speeds), "mm/s")
-    tuned = samples["walk, tuned"]
+    tuned = samples.numbers["walk, tuned"]
     for name, least in (("grid gait, 200 ms", 4), ("grid gait, best pace", 1.25)):
-        ratios = [own / other for own, other in zip(tuned, samples[name], strict=True)]
+        ratios = [own / other for own, other in zip(tuned, samples.numbers[name], strict=True)]
         yield Figure(f"tuned over {name}: median", median(ratios), "×", least)
         yield Figure("  runs that reach that target", percent([r >= least for r in ratios]), "%")
         yield Figure("  5th percentile", percentile(ratios, 5), "×")
-    slower = [own < other for own, other in zip(tuned, samples["walk, untuned"], strict=True)]
+    slower = [
+        own < other for own, other in zip(tuned, samples.numbers["walk, untuned"], strict=True)
+    ]
     yield Figure("runs left slower than before", percent(slower), "%", most=0)

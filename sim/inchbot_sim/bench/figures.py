@@ -3,11 +3,26 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from inchbot_sim.bench.report import Distribution, FigureRow
 from inchbot_sim.bench.trial import MOST_STEPS, Moment
 
-Samples = dict[str, list[Any]]  # each measurement's values, one for each seed
+Measurements = dict[str, Moment | float]  # what one section measures in one world
+
+
+class Samples:
+    """Each of a section's measurements, with one value for each world."""
+
+    def __init__(self) -> None:
+        self.moments: dict[str, list[Moment]] = {}
+        self.numbers: dict[str, list[float]] = {}
+
+    def add(self, measurements: Measurements) -> None:
+        for name, value in measurements.items():
+            if isinstance(value, Moment):
+                self.moments.setdefault(name, []).append(value)
+            else:
+                self.numbers.setdefault(name, []).append(value)
 
 
 def percentile(values: Sequence[float], percent: int) -> float:
@@ -20,7 +35,7 @@ def median(values: Sequence[float]) -> float:
     return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
-def percent(flags: Sequence[bool]) -> float:
+def percent(flags: Sequence[float]) -> float:
     return 100 * sum(flags) / len(flags) if flags else math.nan
 
 
@@ -51,8 +66,9 @@ class Figure:
             return self.value >= self.least
         return None if self.most is None else self.value <= self.most
 
-    def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"value": finite(self.value), "met": self.met}
+    def row(self) -> FigureRow:
+        value = finite(self.value)
+        return FigureRow(self.name, value, self.unit, self.least, self.most, self.over, self.met)
 
 
 def times_more_steps(
@@ -63,11 +79,15 @@ def times_more_steps(
     return Figure(name, min(many, MOST_STEPS) / few, "×", least, over=many > MOST_STEPS)
 
 
-def distribution(moments: Sequence[Moment]) -> dict[str, Any]:
-    """In JSON, None stands for a run that had not got there when it was cut off."""
-    row: dict[str, Any] = {"runs": len(moments), "failures": steps(moments).count(math.inf)}
-    for unit, values in (("steps", steps(moments)), ("seconds", seconds(moments))):
-        row[f"median_{unit}"] = finite(median(values))
-        row[f"p95_{unit}"] = finite(percentile(values, 95))
-        row[unit] = [finite(value) for value in values]
-    return row
+def distribution(moments: Sequence[Moment]) -> Distribution:
+    counts, times = steps(moments), seconds(moments)
+    return Distribution(
+        runs=len(moments),
+        failures=counts.count(math.inf),
+        median_steps=finite(median(counts)),
+        p95_steps=finite(percentile(counts, 95)),
+        steps=[finite(count) for count in counts],
+        median_seconds=finite(median(times)),
+        p95_seconds=finite(percentile(times, 95)),
+        seconds=[finite(time) for time in times],
+    )

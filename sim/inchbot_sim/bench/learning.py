@@ -1,11 +1,11 @@
 """Learning from nothing, beside the baselines."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from inchbot_sim.bench.case import Case
 from inchbot_sim.bench.figures import (
     Figure,
+    Measurements,
     Samples,
     median,
     percent,
@@ -23,60 +23,63 @@ LARGE_GRIDS = ((9, 9), (13, 9))
 RANDOM_STEPS = 2000
 
 
-def _race(world: World, seed: int, baselines: bool) -> dict[str, Any]:
+def _each_learner(world: World, seed: int, baselines: bool) -> Measurements:
     learners = ("fast", *BASELINES) if baselines else ("fast",)
     return {name: Trial(world, seed).learn(name).time_to_gait() for name in learners}
 
 
-def _leads(samples: Samples, with_targets: bool) -> Iterator[Figure]:
+def _baseline_ratios(samples: Samples, with_targets: bool) -> Iterator[Figure]:
     for name, target in BASELINES.items():
-        if name in samples:
+        if name in samples.moments:
             label = f"fewer steps than {name}"
             yield times_more_steps(
-                label, samples[name], samples["fast"], target if with_targets else None
+                label,
+                samples.moments[name],
+                samples.moments["fast"],
+                target if with_targets else None,
             )
 
 
-def scratch(case: Case) -> dict[str, Any]:
-    return _race(case.world(), case.seed, case.baselines)
+def scratch(case: Case) -> Measurements:
+    return _each_learner(case.world(), case.seed, case.baselines)
 
 
 def scratch_figures(samples: Samples) -> Iterator[Figure]:
-    fast = samples["fast"]
+    fast = samples.moments["fast"]
     yield Figure("median time to gait", median(seconds(fast)), "s", most=5)
     yield Figure("median steps to gait", median(steps(fast)), most=25)
     yield Figure("within 30 s", percent([time <= 30 for time in seconds(fast)]), "%", least=99)
-    yield from _leads(samples, with_targets=True)
+    yield from _baseline_ratios(samples, with_targets=True)
 
 
-def tables(case: Case) -> dict[str, Any]:
+def tables(case: Case) -> Measurements:
     family = UNFAMILIAR[case.seed % len(UNFAMILIAR)]
-    moments = _race(TableWorld(make_table(family, case.seed)), case.seed, case.baselines)
+    moments = _each_learner(TableWorld(make_table(family, case.seed)), case.seed, case.baselines)
     return moments | {f"fast, {family} only": moments["fast"]}
 
 
 def tables_figures(samples: Samples) -> Iterator[Figure]:
-    fast = steps(samples["fast"])
+    fast = steps(samples.moments["fast"])
     yield Figure("median steps to gait", median(fast), most=35)
     yield Figure("within 150 steps", percent([count <= 150 for count in fast]), "%", least=95)
-    yield from _leads(samples, with_targets=False)
+    yield from _baseline_ratios(samples, with_targets=False)
 
 
-def unstructured(case: Case) -> dict[str, Any]:
+def unstructured(case: Case) -> Measurements:
     trial = Trial(TableWorld(make_table("random", case.seed)), case.seed).learn()
     best = trial.time_to_gait(good=1 - 1e-9, most_steps=RANDOM_STEPS)
     return {"fast": trial.time_to_gait(), "very best": best.steps}
 
 
 def unstructured_figures(samples: Samples) -> Iterator[Figure]:
-    reached = [count <= MOST_STEPS for count in steps(samples["fast"])]
+    reached = [count <= MOST_STEPS for count in steps(samples.moments["fast"])]
     yield Figure("reach 90% of the best gait", percent(reached), "%", least=100)
-    found = [count <= RANDOM_STEPS for count in samples["very best"]]
+    found = [count <= RANDOM_STEPS for count in samples.numbers["very best"]]
     yield Figure(f"find the very best within {RANDOM_STEPS} steps", percent(found), "%", least=100)
-    yield Figure("95th percentile of those steps", percentile(samples["very best"], 95))
+    yield Figure("95th percentile of those steps", percentile(samples.numbers["very best"], 95))
 
 
-def large(case: Case) -> dict[str, Any]:
+def large(case: Case) -> Measurements:
     return {
         f"{nx}x{ny}": Trial(case.world(nx, ny), case.seed).learn().time_to_gait()
         for nx, ny in LARGE_GRIDS
@@ -84,5 +87,5 @@ def large(case: Case) -> dict[str, Any]:
 
 
 def large_figures(samples: Samples) -> Iterator[Figure]:
-    for grid, moments in samples.items():
+    for grid, moments in samples.moments.items():
         yield Figure(f"median steps to gait, {grid}", median(steps(moments)), most=100)

@@ -3,23 +3,25 @@
 import math
 import os
 import signal
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from inchbot_sim.bench import crawling, learning, transfer, upsets
 from inchbot_sim.bench.case import Case
-from inchbot_sim.bench.figures import Figure, Samples, distribution
-from inchbot_sim.bench.trial import MOST_STEPS, Moment
+from inchbot_sim.bench.figures import Figure, Measurements, Samples, distribution
+from inchbot_sim.bench.report import Report, SectionReport
+from inchbot_sim.bench.trial import MOST_STEPS
 
-Measured = dict[str, dict[str, Any]]  # for one seed: each section's measurements
+Measured = dict[str, Measurements]  # for one seed: each section's measurements
 
 
 class Section(NamedTuple):
     title: str
     runs: int
-    measure: Callable[[Case], dict[str, Any]]
+    measure: Callable[[Case], Measurements]
     figures: Callable[[Samples], Iterable[Figure]]
 
 
@@ -72,25 +74,18 @@ def measure(
         pool.shutdown(cancel_futures=True)
 
 
-def report(results: Iterable[Measured]) -> dict[str, Any]:
-    """Each section's distributions of time to gait and its figures, ready for JSON."""
-    gathered: dict[str, Samples] = {}
+def report(results: Iterable[Measured], physics: str, first_seed: int) -> Report:
+    gathered: defaultdict[str, Samples] = defaultdict(Samples)
     for measured in results:
-        for name, values in measured.items():
-            for key, value in values.items():
-                gathered.setdefault(name, {}).setdefault(key, []).append(value)
-    sections: dict[str, Any] = {
-        name: {
-            "title": SECTIONS[name].title,
-            "series": {
-                key: distribution(values)
-                for key, values in samples.items()
-                if isinstance(values[0], Moment)
-            },
-            "figures": [figure.as_json() for figure in SECTIONS[name].figures(samples)],
-        }
+        for name, measurements in measured.items():
+            gathered[name].add(measurements)
+    sections = {
+        name: SectionReport(
+            SECTIONS[name].title,
+            {key: distribution(moments) for key, moments in samples.moments.items()},
+            [figure.row() for figure in SECTIONS[name].figures(samples)],
+        )
         for name, samples in gathered.items()
     }
-    met = [figure["met"] for section in sections.values() for figure in section["figures"]]
-    counts = {"targets_met": met.count(True), "targets_missed": met.count(False)}
-    return {"most_steps": MOST_STEPS, "sections": sections} | counts
+    met = [figure.met for section in sections.values() for figure in section.figures]
+    return Report(MOST_STEPS, sections, met.count(True), met.count(False), physics, first_seed)

@@ -6,16 +6,16 @@ import tempfile
 from bisect import bisect_right
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from inchbot_firmware.persistence.storage import Storage
 from inchbot_firmware.platform import TICK_MS
-from inchbot_firmware.storage import Storage
 from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
 from inchbot_protocol.settings import MAX_RUN_MS
 from inchbot_sim.bench.worlds import Cycle, World
-from inchbot_sim.virtual import VirtualRobot
+from inchbot_sim.virtual.robot import VirtualRobot
 
 GOOD = 0.9
 HELD_STEPS = 20
@@ -45,7 +45,7 @@ class Trial:
             self.robot.memory.policy = policy
         self.each_tick: Callable[[], None] = lambda: None
 
-    def start(self, mode: str, **options: Any) -> "Trial":
+    def start(self, mode: str, **options: int | str) -> "Trial":
         fault = self.robot.start(mode, {"ms": MAX_RUN_MS, "seed": self.seed} | options)
         if fault or not self.robot.run:
             raise InchbotError(f"The virtual robot did not start ({fault}). Please report this.")
@@ -76,13 +76,15 @@ class Trial:
     def read_events(self) -> None:
         data = b"?"
         while data:
-            self._offset, data, _ = self.robot.journal.read(self._offset)
-            for kind, (step, t_ms, *values) in self._unpacker.feed(data):
-                if kind == events.GAIT:
-                    self._gaits.append((step, t_ms, tuple(values)))
-                elif kind == events.CHANGE:
-                    self.alarms.append(step)
-                self.laps += kind == events.LAP
+            self._offset, data, _ = self.robot.memory.journal.read(self._offset)
+            for step, t_ms, event in self._unpacker.feed(data):
+                match event:
+                    case events.Gait(states):
+                        self._gaits.append((step, t_ms, tuple(states)))
+                    case events.Change():
+                        self.alarms.append(step)
+                    case events.Lap():
+                        self.laps += 1
 
     def _record_after(self, step: int) -> tuple[int, int, Cycle]:
         # Thinking about one step may last until the next begins.

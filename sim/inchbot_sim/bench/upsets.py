@@ -2,15 +2,15 @@
 
 import random
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import cast
 
 from inchbot_firmware.learners.base import Learner
 from inchbot_firmware.modes.learn import Learn
 from inchbot_firmware.platform import TICK_MS
 from inchbot_sim.bench.case import CHANGES, Case
-from inchbot_sim.bench.figures import Figure, Samples, median, percent, seconds
+from inchbot_sim.bench.figures import Figure, Measurements, Samples, median, percent, seconds
 from inchbot_sim.bench.trial import GOOD, Moment, Trial
-from inchbot_sim.builds import PhysicsBody
+from inchbot_sim.bodies import PhysicsBody
 from inchbot_sim.dimensions import DIMENSIONS
 
 SETTLED_STEPS = 100  # the world changes after these
@@ -44,8 +44,8 @@ def _calm_speed(trial: Trial) -> float:
     return (trial.rig.body.pose().x_mm - mm) / (trial.run.t_ms - ms)
 
 
-def recovery(case: Case) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def recovery(case: Case) -> Measurements:
+    found: Measurements = {}
     for change in CHANGES:
         trial, after = _settled(case), case.world(change=change)
         since = Moment(SETTLED_STEPS, trial.run.t_ms / 1000)
@@ -56,22 +56,26 @@ def recovery(case: Case) -> dict[str, Any]:
             found[f"{change}, where it hurt"] = found[change]
             found[f"{change} noticed"] = any(step >= SETTLED_STEPS for step in trial.alarms)
 
-    watchful, twin = _settled(case), _settled(case)
+    learning, twin = _settled(case), _settled(case)
     run = cast(Learn, twin.run)
     run.learner = _Greedy(run.policy, run.settings, run.learner.rng)
-    speeds = _calm_speed(watchful), _calm_speed(twin)
-    return found | {"calm": (*speeds, any(step >= SETTLED_STEPS for step in watchful.alarms))}
+    found["calm speed"], found["twin's speed"] = _calm_speed(learning), _calm_speed(twin)
+    found["false alarm"] = any(step >= SETTLED_STEPS for step in learning.alarms)
+    return found
 
 
 def recovery_figures(samples: Samples) -> Iterator[Figure]:
     for change in CHANGES:
-        times, hurt = samples[change], samples.get(f"{change}, where it hurt", [])
+        times, hurt = samples.moments[change], samples.moments.get(f"{change}, where it hurt", [])
         yield Figure(f"{change}: median recovery", median(seconds(times)), "s", most=8)
         yield Figure("  the old gait fell below 90%", 100 * len(hurt) / len(times), "%")
         if hurt:
             yield Figure("  median recovery of those", median(seconds(hurt)), "s", most=8)
-            yield Figure("  of those, announced", percent(samples[f"{change} noticed"]), "%")
-    calm = samples["calm"]
+            yield Figure(
+                "  of those, announced", percent(samples.numbers[f"{change} noticed"]), "%"
+            )
+    columns = (samples.numbers[name] for name in ("calm speed", "twin's speed", "false alarm"))
+    calm = list(zip(*columns, strict=True))
     possible = sum(twin for _, twin, _ in calm) / 100
     lost = sum(twin - own for own, twin, alarmed in calm if alarmed)
     yield Figure("no change: distance lost to false alarms", lost / possible, "%", most=2)
@@ -111,7 +115,7 @@ def _with_a_push(trial: Trial) -> Trial:
     return trial
 
 
-def wild(case: Case) -> dict[str, Any]:
+def wild(case: Case) -> Measurements:
     world, seed = case.world(), case.seed
     trials = {
         "undisturbed": Trial(world, seed),
@@ -122,7 +126,7 @@ def wild(case: Case) -> dict[str, Any]:
 
 
 def wild_figures(samples: Samples) -> Iterator[Figure]:
-    usual = median(seconds(samples["undisturbed"]))
+    usual = median(seconds(samples.moments["undisturbed"]))
     for name in ("wild readings", "pushed by hand"):
-        growth = median(seconds(samples[name])) / usual
+        growth = median(seconds(samples.moments[name])) / usual
         yield Figure(f"{name}: median time grows", growth, "×", most=1.5)

@@ -5,12 +5,13 @@ from functools import partial
 from itertools import combinations
 
 from inchbot_protocol.grid import Grid
-from inchbot_sim.builds import Build, make_body
-from inchbot_sim.replay import gait_speed, measure_moves
-from inchbot_sim.rig import Rig
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.measure import gait_speed, measure_moves
+from inchbot_sim.builds import make_body
 from inchbot_sim.solvers import best_cycle, cycle_mean
 from inchbot_sim.tables import RewardTable
-from inchbot_sim.virtual import physics_rig, table_rig
+from inchbot_sim.virtual.rig import Rig
+from inchbot_sim.virtual.robot import physics_rig, table_rig
 
 Cycle = tuple[int, ...]  # states, the lowest first
 
@@ -51,7 +52,7 @@ class PhysicsWorld(World):
     def __init__(self, physics: str, build: Build, surface: str, grid: Grid) -> None:
         self.physics, self.build, self.surface, self.grid = physics, build, surface, grid
         self.body = partial(make_body, physics, build, surface)
-        self.table = RewardTable(grid, measure_moves(self.body, build.limits_us(), grid))
+        self.table = RewardTable(grid, measure_moves(self.body(), grid))
         self.best = tuple(best_cycle(self.table)[0])
         self._speeds = {self.best: self.speed_at(self.best, 200)}
         self._replay_likeliest(_rectangles(grid), _RECTANGLES_REPLAYED)
@@ -61,7 +62,7 @@ class PhysicsWorld(World):
         return physics_rig(self.physics, self.build, self.surface, seed)
 
     def speed_at(self, cycle: Cycle, step_ms: int) -> float:
-        return gait_speed(self.body, self.build.limits_us(), self.grid, cycle, step_ms)
+        return gait_speed(self.body(), self.grid, cycle, step_ms)
 
     def speed(self, cycle: Cycle) -> float:
         if cycle not in self._speeds:

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple, Protocol
 
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.surfaces import Surface
+
 
 class Pose(NamedTuple):
     """The truth about a body, for drawing and for judging. The firmware never sees it."""
@@ -21,3 +24,13 @@ class Body(Protocol):
         """Let time pass with these pulse widths on the servo wires; 0 means no pulses."""
 
     def pose(self) -> Pose: ...
+
+
+class PhysicsBody(Body, Protocol):
+    """A body that is simulated from its dimensions, and not from a reward table."""
+
+    build: Build
+    surface: Surface
+
+    def change(self, build: Build, surface_name: str) -> None:
+        """Carry on from where it stands, as another build or on another surface."""

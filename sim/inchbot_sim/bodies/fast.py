@@ -6,9 +6,10 @@ Lengths are in millimetres, angles in radians and forces are per mass, so they a
 from math import cos, degrees, exp, radians, sin
 
 from inchbot_sim.bodies import Pose
-from inchbot_sim.builds import Build, find_surface
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.surfaces import find_surface
 
-TICK_MS = 10
+STEP_MS = 10
 GRAVITY = 9810.0
 SERVO_LAG_S = 0.028  # half a pulse frame, and the servo's own response
 YIELD_RAD = radians(14)  # how far the shoulder would yield to its stall torque
@@ -83,8 +84,8 @@ class FastBody:
 
     def advance(self, ms: int, gx_us: float, gy_us: float) -> None:
         while ms > 0 and (gx_us, gy_us) != self._resting_pulses:
-            self._tick((ms if ms < TICK_MS else TICK_MS) / 1000, gx_us, gy_us)
-            ms -= TICK_MS
+            self._step((ms if ms < STEP_MS else STEP_MS) / 1000, gx_us, gy_us)
+            ms -= STEP_MS
 
     def _stance(self) -> tuple[float, float, float]:
         """The foot's place ahead of the axle, how hard it presses (1 lifts the nose), the pitch."""
@@ -99,7 +100,7 @@ class FastBody:
         pitch = (depth - self._give) / x
         return x + rolled + pitch * self._wheel.radius_mm, depth / self._give, pitch
 
-    def _tick(self, dt: float, gx_us: float, gy_us: float) -> None:
+    def _step(self, dt: float, gx_us: float, gy_us: float) -> None:
         # A limp servo stays where its gears hold it.
         gx_error = (gx_us - self._centre_us) * self._gx_per_us - self._gx_shaft if gx_us else 0.0
         gy_error = (gy_us - self._centre_us) * self._gy_per_us - self._gy_shaft if gy_us else 0.0

@@ -2,7 +2,8 @@
 
 import math
 
-from inchbot_sim.builds import Build, Surface
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.surfaces import Surface
 
 STEP_MS = 2
 GRAVITY = 9.81

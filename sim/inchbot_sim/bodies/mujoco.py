@@ -5,8 +5,9 @@ import math
 import mujoco
 
 from inchbot_sim.bodies import Pose
+from inchbot_sim.bodies.build import Build
 from inchbot_sim.bodies.mjcf import STEP_MS, model_xml
-from inchbot_sim.builds import Build, find_surface
+from inchbot_sim.bodies.surfaces import find_surface
 
 FRAME_MS = 20  # a servo hears of its target only once a frame
 SETTING_DOWN_MS = 300

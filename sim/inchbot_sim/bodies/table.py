@@ -3,8 +3,9 @@
 import random
 
 from inchbot_firmware.drivers.as5600 import COUNTS_PER_TURN
+from inchbot_protocol.grid import DOWN, LEFT, RIGHT, UP
 from inchbot_sim.bodies import Pose
-from inchbot_sim.builds import Build
+from inchbot_sim.bodies.build import Build
 from inchbot_sim.tables import RewardTable
 
 _TURNS_PER_MS = 0.045  # under half a turn between two readings of the encoder
@@ -49,16 +50,13 @@ class TableBody:
             cell[joint] = goal
         while cell[joint] != goal:
             rising = goal > cell[joint]
-            slot = self.table.grid.state(*cell) * 4 + 2 * joint + (not rising)
+            action = ((LEFT, RIGHT), (DOWN, UP))[joint][rising]
+            slot = self.table.grid.slot(self.table.grid.state(*cell), action)
             self._earned_mm += self._noise.gauss(self.table.reward[slot], self.table.sd[slot])
             cell[joint] += 1 if rising else -1
 
     def pose(self) -> Pose:
         grid, design = self.table.grid, self.build.design
-        gx_deg, gy_deg = (
-            joint.first_deg + (joint.last_deg - joint.first_deg) * max(0, at) / (count - 1)
-            for joint, at, count in zip(
-                (design.gx, design.gy), self._cell, (grid.nx, grid.ny), strict=True
-            )
-        )
+        gx, gy = (max(0, position) for position in self._cell)
+        gx_deg, gy_deg = design.gx.at(gx / (grid.nx - 1)), design.gy.at(gy / (grid.ny - 1))
         return Pose(self.wheel_turns / self._turns_per_mm, 0.0, gx_deg, gy_deg)

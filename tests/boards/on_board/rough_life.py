@@ -5,7 +5,7 @@ It runs on both interpreters, and prints what both must agree on.
 
 import sys
 
-from inchbot_firmware.learners.fast import FastLearner
+from inchbot_firmware.learners.fast.learner import FastLearner
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import Policy

@@ -1,0 +1,1 @@
+"""The default learner. Start with learner.py; docs/learner.md explains each part."""

@@ -1,0 +1,111 @@
+"""Moving without stopping. A stride is a flat list of gx, gy and the milliseconds to get there."""
+
+from collections import namedtuple
+
+from inchbot_firmware.compiler import const
+from inchbot_firmware.drivers.arm import joints_at
+from inchbot_firmware.platform import TICK_MS
+from inchbot_firmware.run import EndRun, Run
+from inchbot_protocol.errors import InchbotError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Generator, Iterator, Sequence
+
+WALK_SLOWDOWN = const(30)  # in tenths of the least time that the servos' rated speed allows
+_WINDOW_TICKS = 40 // TICK_MS
+# Braking at 0.5 m/s², as the skid does downhill, a body that covers d in the window coasts
+# for d² over this.
+_BRAKING_UM = const(1600)
+_MOST_COASTING = const(8)  # windows
+_MOST_BLIND_MS = const(1000)  # of whole laps in which the wheel stands still
+
+# Its time is by the stride's own clock, which is finer than a tick and stops during a rest.
+PlayedLap = namedtuple("PlayedLap", "ms rested")
+
+
+class AtLeash(Exception):
+    """The body could coast past the leash unless the arm stops now."""
+
+
+class Strider:
+    """Plays strides on the arm, lap after lap."""
+
+    def __init__(self, run: Run) -> None:
+        if run.policy.is_blank():
+            raise InchbotError("The robot has no gait yet. Run `inchbot learn`, or upload one.")
+        self._run, self._arm, self._wheel = run, run.arm, run.wheel
+        self.turning_side = 0  # where it stops sooner, as turning round can take a move outwards
+        self.lunge = 0  # the most counts in any window
+        self._reached = (0, 0)
+        self._due_ms = TICK_MS  # how far into the next segment the next tick falls
+        self._recent = [0] * _WINDOW_TICKS
+        self._blind_ms = 0
+        self._braking = max(1, run.wheel.counts_in(_BRAKING_UM))
+
+    def least_ms(self, stride: "Sequence[int]", at: int) -> int:
+        """The rated time for the segment that ends at this index."""
+        return self._arm.fastest_ms(stride[at] - stride[at - 3], stride[at + 1] - stride[at - 2])
+
+    def grid_stride(self, cycle: list[int], slowdown: int = WALK_SLOWDOWN) -> list[int]:
+        stride: list[int] = []
+        for state in cycle:
+            stride.extend(joints_at(self._run.grid, state) + (0,))
+        for at in range(0, len(stride), 3):
+            stride[at + 2] = self.least_ms(stride, at) * slowdown // 10
+        return stride
+
+    def go_to_start(self, stride: "Sequence[int]") -> "Iterator[None]":
+        yield from self._run.rest()
+        yield from self._run.go_to(stride[-3], stride[-2])
+        self.set_off()
+
+    def set_off(self) -> None:
+        """The next lap starts from rest, wherever the arm is."""
+        self._reached, self._due_ms = (self._arm.gx.position, self._arm.gy.position), TICK_MS
+        self._recent = [self._wheel.counts] * _WINDOW_TICKS
+
+    def lap(self, stride: "Sequence[int]", first: int = 0) -> "Generator[None, None, PlayedLap]":
+        """Play the stride from this index to its end, never above the rated speed."""
+        run, arm, wheel = self._run, self._arm, self._wheel
+        run.check_health()
+        played_ms, began_at, turned, rested = 0, wheel.counts, False, False
+        for at in range(first, len(stride), 3):
+            from_gx, from_gy = self._reached
+            gx_change, gy_change = stride[at] - from_gx, stride[at + 1] - from_gy
+            ms = max(1, stride[at + 2], arm.fastest_ms(gx_change, gy_change))
+            while self._due_ms <= ms:
+                if run.needs_rest():
+                    rested = True
+                    yield from self._take_a_rest()
+                self._mind_leash()
+                arm.gx.drive(from_gx + gx_change * self._due_ms // ms)
+                arm.gy.drive(from_gy + gy_change * self._due_ms // ms)
+                self._due_ms += TICK_MS
+                yield
+            self._due_ms -= ms
+            self._reached = (stride[at], stride[at + 1])
+            played_ms += ms
+            turned = turned or abs(wheel.counts - began_at) > 2 * wheel.jitter
+        # The leash is blind while the wheel stands still, and the body may be moving regardless.
+        self._blind_ms = 0 if turned else self._blind_ms + played_ms
+        if self._blind_ms > _MOST_BLIND_MS and run.settings.stall_stop:
+            raise EndRun("no-motion")
+        return PlayedLap(played_ms, rested)
+
+    def _take_a_rest(self) -> "Iterator[None]":
+        yield from self._wheel.settle()
+        yield from self._run.rest()
+        self._recent = [self._wheel.counts] * _WINDOW_TICKS
+
+    def _mind_leash(self) -> None:
+        counts, leash = self._wheel.counts, self._run.leash
+        side = 1 if counts > 0 else -1
+        outward = (counts - self._recent.pop(0)) * side
+        self._recent.append(counts)
+        self.lunge = max(self.lunge, abs(outward))
+        if leash and outward > self._wheel.jitter:
+            coast = min(outward * outward // self._braking, outward * _MOST_COASTING)
+            reserve = leash // 16 if side == self.turning_side else 0
+            if abs(counts) + coast + self.lunge * 3 // 2 + reserve >= leash:
+                raise AtLeash

@@ -1,0 +1,45 @@
+import tempfile
+from pathlib import Path
+from urllib.parse import quote
+
+import click
+
+from inchbot.cli import options
+from inchbot.terminal import say
+
+LEARN_SECONDS = 25
+WALK_SECONDS = 5
+
+
+@click.command()
+@click.option("--realtime", is_flag=True, help="Take as long as a real robot would.")
+@options.seed_option
+@options.json_option
+def demo(realtime: bool, seed: int | None, as_json: bool) -> None:
+    """Watch the virtual robot learn from nothing, then crawl."""
+    from inchbot.cli.running import describe, raise_on_fault, run_and_log
+    from inchbot.client import connect
+    from inchbot.runlog import read_log
+    from inchbot.views.plots import plot_run
+
+    seed = seed or 0
+    with (
+        tempfile.TemporaryDirectory() as flash,
+        connect(f"sim://?seed={seed}&realtime={realtime}&flash={quote(flash)}") as robot,
+    ):
+        say(f"A simulated robot learns for {LEARN_SECONDS} s. Its gait is in brackets.")
+        learned = raise_on_fault(run_and_log(robot, "learn", LEARN_SECONDS, None, seed=seed))
+        walked = None
+        if learned["reason"] != "stopped":
+            say(f"\nNow it walks that gait for {WALK_SECONDS} s.")
+            walked = raise_on_fault(run_and_log(robot, "walk", WALK_SECONDS, None))
+    log = read_log(Path(learned["log"]))
+    plot = log.path.with_suffix(".png")
+    plot_run(log, plot)
+    lines = [
+        f"Learning: {describe(learned)}",
+        *([f"Walking:  {describe(walked)}"] if walked else []),
+    ]
+    text = "\n".join([*lines, f"Log: {log.path}", f"Plot: {plot}"])
+    result = {"learn": learned, "walk": walked, "log": str(log.path), "plot": str(plot)}
+    options.show_result(as_json, result, text)

@@ -1,0 +1,155 @@
+"""`inchbot train`: make a policy on the computer, to upload."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from inchbot.cli import options
+from inchbot.notation import parse_grid, parse_moves, parse_pair
+from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.grid import ACTIONS, Grid
+
+if TYPE_CHECKING:
+    from inchbot_protocol.policy import Policy
+    from inchbot_sim.tables import RewardTable
+
+_DIFFERENCES_SHOWN = 8
+
+
+class Difference(NamedTuple):
+    """What one move earned on the robot and in the simulator."""
+
+    gx: int
+    gy: int
+    action: str
+    robot_mm: float
+    simulator_mm: float
+    simulator_sd_mm: float
+
+
+def _from_gait(grid: Grid, gait: str, start: str | None) -> "Policy":
+    from inchbot_sim.training.policies import taught_policy
+
+    moves = options.parsed(parse_moves, gait, "--gait")
+    gx, gy = grid.position(grid.centre)
+    if start:
+        gx, gy = options.parsed(lambda text: parse_pair(text, "4,2"), start, "--start")
+    if not grid.holds(gx, gy):
+        raise click.BadParameter(f"That is outside the {grid} grid.", param_hint="--start")
+    return taught_policy(grid, grid.state(gx, gy), moves)
+
+
+def _from_network(grid: Grid, seed: int) -> "Policy":
+    from inchbot_sim.training.neural import neural_policy
+
+    return neural_policy(grid, seed)
+
+
+def _from_log(path: Path, seed: int) -> tuple["RewardTable", list[Difference]]:
+    """The run's world, and each measured move beside the simulator's, the least alike first."""
+    from inchbot.runlog import read_log
+    from inchbot.runlog.records import slot_of
+    from inchbot_sim.training.policies import measured_table
+    from inchbot_sim.training.pretrain import simulated_table
+
+    log = read_log(path)
+    grid, steps = log.grid, [step for step in log.of_type("step") if not step.get("pushed")]
+    if not steps:
+        raise InchbotError(f"{path} holds no steps. Give a log of `inchbot learn` or `drive`.")
+    real, tried = measured_table(grid, ((slot_of(grid, step), step["reward_mm"]) for step in steps))
+    simulated = simulated_table(grid, seed)
+    return real, [
+        Difference(
+            *grid.position(grid.state_of(slot)),
+            ACTIONS[grid.action_of(slot)],
+            robot_mm=round(real.reward[slot], 3),
+            simulator_mm=round(simulated.reward[slot], 3),
+            simulator_sd_mm=round(simulated.sd[slot], 3),
+        )
+        for slot in sorted(tried, key=lambda slot: -abs(real.reward[slot] - simulated.reward[slot]))
+    ]
+
+
+def _describe(differences: list[Difference]) -> list[str]:
+    row = (
+        "  {gx:2} {gy:2}  {action:6} {robot_mm:+8.1f} {simulator_mm:+9.1f} ± {simulator_sd_mm:.1f}"
+    )
+    return [
+        f"The run tried {len(differences)} moves. These differ most from the simulator (mm):",
+        "  gx gy  move      robot   simulator",
+        *(row.format(**move._asdict()) for move in differences[:_DIFFERENCES_SHOWN]),
+    ]
+
+
+@click.command()
+@click.option("-o", "--output", type=options.FILE, help="Default: a new file in runs/.")
+@click.option("--grid", "size", metavar="NXxNY", help="The robot's grid. Default: 5x5.")
+@click.option("--table", type=options.FILE, help="Train on this reward table (CSV).")
+@click.option("--from-log", type=options.FILE, help="Train on the world that this run measured.")
+@click.option("--neural", is_flag=True, help="Fit a small neural Q-function in the simulator.")
+@click.option("--gait", metavar="MOVES", help='Teach this loop, as in "down left up right".')
+@click.option("--start", metavar="GX,GY", help="Where --gait begins. Default: the centre.")
+@options.seed_option
+@options.json_option
+def train(
+    output: Path | None,
+    size: str | None,
+    table: Path | None,
+    from_log: Path | None,
+    neural: bool,
+    gait: str | None,
+    start: str | None,
+    seed: int | None,
+    as_json: bool,
+) -> None:
+    """Make a policy on the computer, to upload.
+
+    By default it comes from varied builds in the simulator. It carries its own uncertainty, so
+    that `learn` confirms or corrects it.
+    """
+    from inchbot.files import LOG_FOLDER, keep_copy, new_path
+    from inchbot.policy_file import write_policy_file
+    from inchbot_sim.tables import read_table
+    from inchbot_sim.training import policies, pretrain
+
+    source = table or from_log
+    if bool(table) + bool(from_log) + neural + (gait is not None) > 1:
+        raise click.UsageError("Give only one of --table, --from-log, --neural and --gait.")
+    if start and gait is None:
+        raise click.UsageError("--start says where --gait begins. Give both, or neither.")
+    if output and source and output.exists() and source.exists() and output.samefile(source):
+        raise click.UsageError(f"The policy would replace {source}. Give -o another name.")
+    grid, seed = options.parsed(parse_grid, size or "5x5", "--grid"), seed or 0
+    differences = None
+    if table:
+        policy = policies.policy_for(read_table(table))
+    elif from_log:
+        world, differences = _from_log(from_log, seed)
+        policy = policies.policy_for(world, pessimism=1)
+    elif gait is not None:
+        policy = _from_gait(grid, gait, start)
+    else:
+        policy = _from_network(grid, seed) if neural else pretrain.train(grid, seed)
+    if size and grid != policy.grid:
+        raise InchbotError(f"{source} has a {policy.grid} grid, not {grid}. Leave out --grid.")
+
+    grid = policy.grid
+    if output:
+        keep_copy(output)
+    output = output or new_path(LOG_FOLDER, f"policy-{grid}", ".json")
+    write_policy_file(policy, output)
+
+    states = policy.gait()
+    cycle = [grid.position(state) for state in states]
+    result: dict[str, object] = {"file": str(output), "grid": [grid.nx, grid.ny], "gait": cycle}
+    lines = [f"Gait (gx,gy): {' '.join(f'{gx},{gy}' for gx, gy in cycle)}"]
+    if any(policy.spread):
+        total = sum(policy.reward[policy.best_slot(state)] for state in states)
+        result["mm_per_step"] = round(total / len(states) / 1000, 4)
+        lines.append(f"It should earn {result['mm_per_step']:.3g} mm a step.")
+    if differences:
+        result["differences"] = [move._asdict() for move in differences]
+        lines += _describe(differences)
+    lines.append(f'Saved the {grid} policy. Next: inchbot upload "{output}"')
+    options.show_result(as_json, result, "\n".join(lines))

@@ -1,0 +1,1 @@
+"""Commands that find, flash and set up a robot."""

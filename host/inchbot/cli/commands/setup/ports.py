@@ -1,0 +1,17 @@
+from dataclasses import asdict
+
+import click
+
+from inchbot.cli import options
+
+
+@click.command()
+@options.json_option
+def ports(as_json: bool) -> None:
+    """List attached boards, and which of them are robots."""
+    from inchbot.transport.discovery import scan
+
+    found = scan()
+    lines = [f"{each.port}  {each.problem or f'{each.name}  ({each.board})'}" for each in found]
+    text = "\n".join(lines) or "No board is attached. The virtual robot is at --port sim://"
+    options.show_result(as_json, {"ports": [asdict(each) for each in found]}, text)

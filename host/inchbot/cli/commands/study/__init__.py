@@ -1,0 +1,1 @@
+"""Commands that solve, measure and compare, and need no robot."""

@@ -1,0 +1,131 @@
+"""What the commands that start or watch a run share: log, progress, Ctrl-C and the result."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from inchbot.advice import explain, is_fault
+from inchbot.client import Robot, connect
+from inchbot.policy_file import keep_backup
+from inchbot.recorder import Recorder, new_log
+from inchbot.runlog.summary import Figures
+from inchbot.terminal import say
+from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.policy import Policy
+
+
+class RunResult(Figures):
+    log: str
+    mode: str
+    seed: int
+
+
+@contextmanager
+def _on_stop(handler: Callable[..., object]) -> Iterator[None]:
+    """Handles Ctrl-C, a polite kill and a closed terminal alike."""
+    usual = {}
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and (name, signal.getsignal(number)) != ("SIGHUP", signal.SIG_IGN):  # nohup
+            usual[number] = signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        for number, earlier in usual.items():
+            signal.signal(number, earlier)
+
+
+@contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """Turns those signals into a flag, so that a run can end in good order."""
+    requested = threading.Event()
+    with _on_stop(lambda *_: requested.set()):
+        yield requested
+
+
+@contextmanager
+def connected(port: str | None) -> Iterator[Robot]:
+    """A command's robot. Its problems are shown before anything moves, and new ones at the end."""
+    with _on_stop(signal.default_int_handler), connect(port) as robot:  # a kill stops it too
+        known = robot.about["problems"]
+        for problem in known:
+            say(f"Warning: {problem}")
+        try:
+            yield robot
+        finally:
+            for problem in robot.about["problems"]:
+                if problem not in known:
+                    say(f"Warning: {problem}")
+
+
+def run_and_log(
+    robot: Robot, mode: str, seconds: float, log: Path | None, **options: int | str | None
+) -> RunResult:
+    """Start a run and follow it to its end."""
+    if robot.about["uncalibrated"]:
+        say("This robot is not fully calibrated, so it moves little. Run `inchbot calibrate`.")
+    with new_log(log, mode) as path, stop_requests() as interrupted:
+        prior = robot.download() if mode == "learn" else None
+        if prior and options.get("fresh"):
+            keep_backup(prior)
+            prior = None
+        if interrupted.is_set():
+            raise click.Abort
+        robot.start(mode, seconds, **options)
+        result = follow(robot, path, interrupted, prior)
+    if prior and prior.stride and not robot.download().stride:
+        say("The gait changed, so its tuning is gone. Run `inchbot tune` again.")
+        keep_backup(prior)
+    return result
+
+
+def follow(
+    robot: Robot, log: Path, interrupted: threading.Event, prior: Policy | None = None
+) -> RunResult:
+    from inchbot.cli.progress import progress
+
+    recorder = Recorder(robot, log, prior)
+    feed, summary, view = recorder.feed, recorder.summary, Policy(robot.grid)
+
+    def live_policy() -> Policy | None:
+        view.q = robot.q_values()
+        return view if feed.grid == robot.grid else None
+
+    say(f"Logging to {log}")
+    with progress(summary, live_policy) as update:
+        while not feed.finished:
+            if interrupted.is_set():
+                interrupted.clear()
+                robot.stop()
+            recorder.poll()
+            update()
+            feed.wait()
+    recorder.finish()
+    robot.refresh()
+    if summary.gaps:
+        say("Some records were not kept by the robot; the log marks each gap.")
+    mode, seed = feed.header["mode"], feed.settings.seed
+    return {**summary.figures(), "log": str(log), "mode": mode, "seed": seed}
+
+
+def raise_on_fault(result: RunResult) -> RunResult:
+    # A gait may only wave in the air. Learning tries every height, so there it is a fault.
+    excused = result["reason"] == "no-motion" and result["mode"] != "learn"
+    if is_fault(result["reason"]) and not excused:
+        raise InchbotError(explain(result["reason"]))
+    return result
+
+
+def describe(result: Figures) -> str:
+    steps = f" and {result['steps']} step{'s' * (result['steps'] > 1)}" if result["steps"] else ""
+    ending = "" if result["reason"] in ("time", "steps") else f" {explain(result['reason'])}"
+    if result["reason"] == "leash":
+        ending += " --leash-mm 0 lifts it."
+    return (
+        f"Crawled {result['distance_mm']:z.0f} mm in {result['seconds']:.1f} s{steps} "
+        f"({result['speed_mm_s']:z.1f} mm/s).{ending}"
+    )

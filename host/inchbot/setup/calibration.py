@@ -1,0 +1,93 @@
+"""Measuring a robot's joint limits, floor contact and wheel. No prompts in here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from inchbot.advice import explain
+from inchbot.client import Robot
+from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.settings import MAX_PULSE_US, MIN_PULSE_US
+
+MOVED_MM = 1.0  # more than play in the gears turns the wheel
+_SERVICE_SECONDS = 15 * 60
+_FLOOR_HEIGHTS = 11
+
+
+@contextmanager
+def service(robot: Robot, free_joints: tuple[str, ...] = ()) -> Iterator[None]:
+    """A run that obeys `robot.pose`. Free joints span every pulse that a servo accepts."""
+    limits = {f"{joint}_first_us": MIN_PULSE_US for joint in free_joints}
+    limits |= {f"{joint}_last_us": MAX_PULSE_US for joint in free_joints}
+    robot.start("service", _SERVICE_SECONDS, leash_mm=0, **limits)
+    yield  # after an error, closing the robot stops the run
+    robot.stop()
+
+
+def free_share(pulse_us: int) -> float:
+    """The position of a free joint at this pulse width."""
+    return (pulse_us - MIN_PULSE_US) / (MAX_PULSE_US - MIN_PULSE_US)
+
+
+@dataclass(frozen=True)
+class Stroke:
+    height: float  # share of gy's range
+    lowering_mm: float  # what the wheel measured on the way down to this height
+    pull_mm: float
+
+
+def strokes(robot: Robot, heights: int) -> list[Stroke]:
+    """Pull and push back at each height, from the top down. The robot ends about where it was."""
+    mm_per_count = 1000 / abs(robot.settings.counts_per_m)
+    measured = []
+    with service(robot):
+        start = robot.pose(1, 1)["counts"]
+        for level in reversed(range(heights)):
+            height = level / (heights - 1)
+            lowered, pulled, pushed = (robot.pose(gx, height)["counts"] for gx in (1, 0, 1))
+            lowering, pull = lowered - start, pulled - lowered
+            measured.append(Stroke(height, lowering * mm_per_count, pull * mm_per_count))
+            start = pushed
+        robot.pose(1, 1)
+    return measured
+
+
+def lifts_clear(measured: list[Stroke]) -> bool:
+    pulls = [abs(stroke.pull_mm) for stroke in measured]
+    return min(pulls) < max(pulls) / 2
+
+
+def find_floor(robot: Robot) -> tuple[int, dict[str, int]]:
+    """The gy pulse at which the foot grips, and limits that waste no rows in the air."""
+    require_encoder(robot)
+    measured = strokes(robot, _FLOOR_HEIGHTS)
+    best = max(abs(stroke.pull_mm) for stroke in measured)
+    if best < MOVED_MM:
+        raise InchbotError(explain("no-motion"))
+    if abs(measured[0].pull_mm) > best / 2:
+        raise InchbotError(
+            "The foot grips at gy's last position, where it should be in the air. "
+            "Run `inchbot calibrate gy` again."
+        )
+    grip = next(stroke.height for stroke in measured if abs(stroke.pull_mm) > best / 2)
+    touch = next(stroke.height for stroke in measured if abs(stroke.pull_mm) >= MOVED_MM)
+    first, last = robot.settings.gy_first_us, robot.settings.gy_last_us
+    # About a third of the range on the floor, and never beyond the limit that was set.
+    top = min(1.0, 3 * (touch + 1 / (_FLOOR_HEIGHTS - 1)))
+    return round(first + grip * (last - first)), {"gy_last_us": round(first + top * (last - first))}
+
+
+def require_encoder(robot: Robot) -> None:
+    if fault := robot.sense()["encoder_fault"]:
+        raise InchbotError(explain(fault))
+
+
+def scale_from_push(robot: Robot, counts: int, distance_mm: float) -> dict[str, int]:
+    """`counts` are as the robot reports them, in the direction that it now takes for forwards."""
+    if abs(counts) < 20:
+        raise InchbotError(
+            "The wheel hardly turned. Check that it spins freely with its magnet, and push the "
+            "robot with its wheels on the floor."
+        )
+    sign = 1 if robot.settings.counts_per_m > 0 else -1
+    return {"counts_per_m": round(sign * counts * 1000 / distance_mm)}

@@ -1,0 +1,8 @@
+"""Messages for the person at the computer."""
+
+import sys
+
+
+def say(message: str) -> None:
+    """Progress and messages go to stderr, so that stdout holds a command's result alone."""
+    print(message, file=sys.stderr, flush=True)

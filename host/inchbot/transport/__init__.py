@@ -1,0 +1,1 @@
+"""Bytes to and from a robot: ports, requests, events, and finding robots."""

@@ -1,0 +1,1 @@
+"""Policies made on the computer, for `inchbot upload`."""

@@ -1,0 +1,67 @@
+"""A policy for any robot built to the drawing, from many varied builds in the fast model."""
+
+import random
+from collections import Counter
+from statistics import fmean, median
+
+from inchbot_firmware.learners.base import at_once
+from inchbot_firmware.learners.fast.learner import FastLearner
+from inchbot_firmware.rng import Rng
+from inchbot_protocol.grid import Grid
+from inchbot_protocol.policy import SCALE, Policy
+from inchbot_protocol.settings import Settings
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.fast import FastBody
+from inchbot_sim.bodies.measure import gait_speed, measure_moves
+from inchbot_sim.bodies.stepper import Stepper, joints_of
+from inchbot_sim.bodies.surfaces import SURFACES
+from inchbot_sim.builds import varied_build
+from inchbot_sim.tables import RewardTable
+from inchbot_sim.training.policies import micrometres, policy_for
+
+LEAST_BUILDS, MOST_BUILDS = 10, 20  # fewer on a large grid, where each takes longer
+FINALISTS = 4  # the commonest gaits, which are then walked by every build
+
+
+def train(grid: Grid, seed: int) -> Policy:
+    return policy_for(simulated_table(grid, seed))
+
+
+def simulated_table(grid: Grid, seed: int) -> RewardTable:
+    """What moves earn on the builds whose gait suits most others, and how far any may differ.
+
+    The mean of all builds would be a robot that nobody has, and its gait second best on each.
+    """
+    rng, surfaces = random.Random(f"train {seed}"), list(SURFACES)
+    robots = [
+        (varied_build(rng.getrandbits(48)), surfaces[index % len(surfaces)])
+        for index in range(max(LEAST_BUILDS, min(MOST_BUILDS, 2400 // grid.states)))
+    ]
+    found = [_learn_on(build, surface, grid) for build, surface in robots]
+    gaits = [tuple(policy.gait()) for policy in found]
+
+    def median_speed(gait: tuple[int, ...]) -> float:
+        return median(gait_speed(FastBody(build, surface), grid, gait) for build, surface in robots)
+
+    winner = max((gait for gait, _ in Counter(gaits).most_common(FINALISTS)), key=median_speed)
+    alike = [policy for policy, gait in zip(found, gaits, strict=True) if gait == winner]
+    table = RewardTable(grid, [0.0] * grid.slots)
+    for slot in range(grid.slots):
+        mean = fmean([policy.reward[slot] for policy in alike])
+        table.reward[slot] = mean / SCALE
+        table.sd[slot] = fmean([(p.reward[slot] - mean) ** 2 for p in found]) ** 0.5 / SCALE
+    return table
+
+
+def _learn_on(build: Build, surface: str, grid: Grid) -> Policy:
+    """Try every move once, then let the learner walk: in a gait, moves earn a little otherwise."""
+    policy = policy_for(RewardTable(grid, measure_moves(FastBody(build, surface), grid)))
+    learner, stepper = FastLearner(policy, Settings(), Rng(0)), Stepper(FastBody(build, surface))
+    policy.start = policy.gait()[0]
+    stepper.place(*joints_of(grid, policy.start))
+    at_once(learner.finish_thinking())
+    for _ in range(min(2 * len(policy.gait()), 40)):
+        state, action = policy.start, learner.choose(policy.start)
+        mm = stepper.move(*joints_of(grid, grid.after(state, action)))
+        at_once(learner.learn(state, action, micrometres(mm)))
+    return policy

@@ -1,0 +1,1 @@
+"""The virtual robot: the shipped firmware on simulated electronics and a simulated body."""

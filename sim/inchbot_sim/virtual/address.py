@@ -1,0 +1,81 @@
+"""What the keys of a sim:// address mean."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from urllib.parse import unquote
+
+from inchbot_protocol.errors import InchbotError
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.builds import DEFECTS, varied_build
+from inchbot_sim.tables import read_table
+from inchbot_sim.virtual.rig import Rig
+from inchbot_sim.virtual.robot import physics_rig, table_rig
+
+_PHYSICS_KEYS = ("physics", "surface", "build", "defect")
+_SWITCH = {"": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
+
+
+@dataclass(frozen=True)
+class Address:
+    """docs/commands.md describes each key."""
+
+    seed: int
+    flash: str
+    table: str
+    physics: str
+    surface: str
+    build: Build  # before any defect
+    defect: str
+    fault: str
+    realtime: int
+
+    def rig(self) -> Rig:
+        if self.table:
+            return table_rig(read_table(Path(self.table).expanduser()), self.seed, self.fault)
+        build = DEFECTS[self.defect](self.build) if self.defect else self.build
+        return physics_rig(self.physics, build, self.surface, self.seed, self.fault)
+
+
+def parse_address(url: str) -> Address:
+    query = _query(url)
+    if "table" in query:
+        for key in _PHYSICS_KEYS:
+            if key in query:
+                raise InchbotError(f"A table world has no {key}. Leave out either table or {key}.")
+        if not query["table"]:
+            raise InchbotError("In the sim:// address, name a file: sim://?table=FILE.")
+    defect, realtime = query.get("defect", "").lower(), query.get("realtime", "0").lower()
+    if defect and defect not in DEFECTS:
+        raise InchbotError(f"There is no defect '{defect}'. Use {' or '.join(DEFECTS)}.")
+    return Address(
+        seed=_whole_number("seed", query.get("seed", "0")),
+        flash=query.get("flash", ""),
+        table=query.get("table", ""),
+        physics=query.get("physics", "fast").lower(),
+        surface=query.get("surface", "desk").lower(),
+        build=varied_build(_whole_number("build", query["build"])) if "build" in query else Build(),
+        defect=defect,
+        fault=query.get("fault", "").lower(),
+        realtime=_whole_number("realtime", _SWITCH.get(realtime, realtime)),
+    )
+
+
+def _query(url: str) -> dict[str, str]:
+    place, _, query = url.partition("://")[2].partition("?")
+    # Not parse_qs: a file name may hold a plus sign.
+    pairs = [pair.partition("=") for pair in query.split("&") if pair]
+    values = {key.lower(): unquote(value) for key, _, value in pairs}
+    keys = [field.name for field in fields(Address)]
+    for key in [*values, *filter(None, [place.strip("/")])]:
+        if key not in values or key not in keys:
+            raise InchbotError(
+                f"The virtual robot does not know '{key}'. Write sim://?KEY=VALUE&KEY=VALUE "
+                f"with keys from: {', '.join(keys)}."
+            )
+    return values
+
+
+def _whole_number(key: str, text: str) -> int:
+    if not (text.isdecimal() and len(text) < 20):
+        raise InchbotError(f"In the sim:// address, give {key} as a whole number, not '{text}'.")
+    return int(text)

@@ -1,0 +1,88 @@
+"""Everything outside the microcontroller: servos on a body, sensor, battery, button and LED."""
+
+import random
+
+from inchbot_firmware.drivers import as5600
+from inchbot_protocol.errors import InchbotError
+from inchbot_sim.bodies import Body
+from inchbot_sim.bodies.build import Build
+
+FAULTS = (
+    "no-encoder",
+    "no-magnet",
+    "weak-magnet",
+    "servo-power-off",
+    "low-battery",
+    "dead-servo",
+    "foot-never-touches",
+    "wheel-stuck",
+    "brownout",
+)
+ENCODER_NOISE = 0.5  # standard deviation in counts
+_SUPPLY_MV = {"servo-power-off": 0, "low-battery": 3900}
+_BROWNOUT_AFTER_MS = 400  # of both servos being driven
+_REST_AFTER_MS = 1000  # without pulses, nothing moves any more
+
+
+class Rig:
+    def __init__(
+        self, body: Body, build: Build, seed: int = 0, fault: str = "", noise: float = ENCODER_NOISE
+    ) -> None:
+        if fault and fault not in FAULTS:
+            raise InchbotError(f"There is no fault '{fault}'. Choose from {', '.join(FAULTS)}.")
+        self.body = body
+        self.build = build
+        self.fault = fault
+        self.pulses_us = [0.0, 0.0]
+        self.button_down = False
+        self.led_lit = False
+        self.pushed_turns = 0.0  # what a hand has added to the wheel
+        self._noise_sd = noise
+        self._random = random.Random(seed)
+        self._jitter = 0.0
+        self._driven_ms = 0
+        self._limp_ms = _REST_AFTER_MS
+
+    def advance(self, ms: int) -> None:
+        gx_us, gy_us = self.pulses_us
+        self._driven_ms = self._driven_ms + ms if gx_us and gy_us else 0
+        self._limp_ms = 0 if gx_us or gy_us else self._limp_ms + ms
+        if self._limp_ms >= _REST_AFTER_MS:
+            return  # so a run is the same however long the robot stood idle before it
+        if self.fault == "servo-power-off":
+            gx_us = gy_us = 0.0
+        elif self.fault == "dead-servo":
+            gx_us = 0.0
+        elif self.fault == "foot-never-touches" and gy_us:
+            _, _, lowest, highest = self.build.limits_us()
+            gy_us += highest - lowest  # the horn was fitted a whole range too high
+        self.body.advance(ms, gx_us, gy_us)
+        if self._noise_sd:
+            self._jitter = self._random.gauss(0, self._noise_sd)
+
+    def browns_out(self) -> bool:
+        return self.fault == "brownout" and self._driven_ms >= _BROWNOUT_AFTER_MS
+
+    def battery_mv(self) -> int:
+        return _SUPPLY_MV.get(self.fault, round(self.build.battery_v * 1000))
+
+    def wheel_counts(self) -> int:
+        """The wheel's angle in 4096ths of a turn, not wrapped."""
+        turns = 0.0 if self.fault == "wheel-stuck" else self.body.wheel_turns + self.pushed_turns
+        return round(turns * as5600.COUNTS_PER_TURN + self._jitter)
+
+    def answers(self, address: int) -> bool:
+        return address == as5600.ADDRESS and self.fault != "no-encoder"
+
+    def register(self, number: int) -> int:
+        """One byte of the AS5600."""
+        if number in (as5600.RAW_ANGLE, as5600.RAW_ANGLE + 1):
+            lost = self.fault == "no-magnet"
+            angle = self._random.getrandbits(12) if lost else self.wheel_counts() & 4095
+            return angle >> 8 if number == as5600.RAW_ANGLE else angle & 255
+        faint = self.fault in ("no-magnet", "weak-magnet")
+        if number == as5600.STATUS:
+            return as5600.MAGNET_DETECTED * (self.fault != "no-magnet") | as5600.MAGNET_WEAK * faint
+        if number == as5600.GAIN:
+            return 128 if faint else 64  # the range is 0 to 128 at 3.3 V
+        return 0

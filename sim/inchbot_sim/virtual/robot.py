@@ -1,0 +1,73 @@
+"""Puts the firmware, its peripherals and a rig together."""
+
+from pathlib import Path
+
+from inchbot_firmware import geometry
+from inchbot_firmware.main import Firmware
+from inchbot_firmware.platform import TICK_MS, Platform
+from inchbot_protocol.replies import SettingValues
+from inchbot_protocol.settings import LIMITS
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.table import TableBody
+from inchbot_sim.builds import make_body
+from inchbot_sim.tables import RewardTable
+from inchbot_sim.virtual.peripherals import Clock, Machine, Wire
+from inchbot_sim.virtual.rig import Rig
+
+BOARD = "Virtual robot simulating an RP2040"
+
+
+def physics_rig(physics: str, build: Build, surface: str, seed: int = 0, fault: str = "") -> Rig:
+    return Rig(make_body(physics, build, surface), build, seed, fault)
+
+
+def table_rig(table: RewardTable, seed: int = 0, fault: str = "") -> Rig:
+    body = TableBody(table, seed)
+    return Rig(body, body.build, seed, fault, noise=0)  # a table brings its own noise
+
+
+def calibration(rig: Rig) -> SettingValues:
+    """What its owner would have measured."""
+    limits: SettingValues = dict(zip(LIMITS, rig.build.limits_us(), strict=True))
+    return limits | {"counts_per_m": geometry.COUNTS_PER_M}
+
+
+def imposed_by(rig: Rig) -> SettingValues:
+    """The settings that a table world dictates."""
+    body = rig.body
+    if not isinstance(body, TableBody):
+        return {}
+    grid = body.table.grid
+    settings: SettingValues = {"nx": grid.nx, "ny": grid.ny, "counts_per_m": body.counts_per_m}
+    # In a table, strokes that earn nothing are no sign of a fault.
+    return calibration(rig) | settings | ({} if rig.fault else {"stall_stop": 0})
+
+
+class VirtualRobot:
+    """Its time passes only in `advance`."""
+
+    def __init__(self, rig: Rig, flash: Path) -> None:
+        self.rig = rig
+        self.clock = Clock()
+        self.wire = Wire()
+        self._flash = flash
+        self.restart()
+
+    def restart(self) -> None:
+        """As after a power cut: nothing is saved first."""
+        platform = Platform(Machine(self.rig), self.clock, self.wire, BOARD, str(self._flash))
+        platform.presets = calibration(self.rig) | {"name": "virtual"}
+        platform.imposed = imposed_by(self.rig)
+        self.firmware = Firmware(platform)
+
+    def serve(self) -> None:
+        while self.wire.to_robot:
+            self.firmware.serve()
+
+    def advance(self, ms: int) -> None:
+        for _ in range(ms // TICK_MS):
+            self.firmware.robot.tick()
+            self.rig.advance(TICK_MS)
+            self.clock.now_ms += TICK_MS
+            if self.rig.browns_out():
+                self.restart()

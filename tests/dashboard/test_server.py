@@ -1,0 +1,116 @@
+"""The command, and what the server refuses."""
+
+import asyncio
+import json
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import closing
+
+import aiohttp
+import pytest
+
+from dashboard.support import Cable, Dashboard, logs, until
+from inchbot.dashboard import server
+from inchbot.dashboard.orders import ORDERS, parse_order
+from inchbot_protocol.errors import InchbotError
+from support import records
+
+
+@pytest.fixture
+def dashboard():
+    with closing(Dashboard()) as running:
+        yield running
+
+
+def talk(conversation):
+    async def run():
+        async with aiohttp.ClientSession() as session, asyncio.timeout(30):
+            return await conversation(session)
+
+    return asyncio.run(run())
+
+
+def get(url, **headers):
+    async def conversation(session):
+        async with session.get(url, headers=headers) as response:
+            return response
+
+    return talk(conversation)
+
+
+def order(url, message, wanted, origin="own", **headers):
+    """Send one message, and return the first part with the wanted name after it."""
+
+    async def conversation(session):
+        source = url.rstrip("/") if origin == "own" else origin
+        async with session.ws_connect(url + "socket", origin=source, headers=headers) as page:
+            await (page.send_bytes if isinstance(message, bytes) else page.send_str)(message)
+            async for answer in page:
+                if wanted in (parts := json.loads(answer.data)):
+                    return parts[wanted]
+
+    return talk(conversation)
+
+
+def test_only_its_own_page_may_give_orders(dashboard):
+    url, port = dashboard.url, dashboard.http_port
+    rebound = {"origin": f"http://rebound.test:{port}", "Host": f"rebound.test:{port}"}
+    origins = (None, "null", "http://other.test", "http://127.0.0.1:1", f"https://127.0.0.1:{port}")
+    for headers in [rebound, *({"origin": origin} for origin in origins)]:
+        with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
+            order(url, '{"do": "start"}', "notice", **headers)
+    assert not logs()
+    assert get(url, Host=rebound["Host"]).status == 403
+    assert get(url, Origin="http://other.test").status == 403
+    assert get(url + "..%2Fserver.py").status == 404
+    page = get(url, Host=f"localhost:{port}")
+    assert page.status == 200
+    assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
+
+
+def test_bad_messages_are_answered_and_move_nothing(dashboard):
+    for message in (b"start", "[" * 4000, '{"do": "close"}', '{"do": "open", "name": "../x"}'):
+        assert order(dashboard.url, message, "notice")["problem"]
+    assert order(dashboard.url, " " * 5000 + '{"do": "start"}', "notice") is None
+    assert not logs()
+
+
+@pytest.mark.parametrize("value", ["NaN", "1e999", "-1e9", "[]", "{}", "1" + "0" * 400])
+def test_every_argument_is_checked(value):
+    for name, rules in ORDERS.items():
+        arguments = "".join(f', "{argument}": {value}' for argument in rules or ["extra"])
+        with pytest.raises(InchbotError):
+            parse_order(f'{{"do": "{name}"{arguments}}}')
+
+
+def test_it_listens_on_loopback_and_steps_aside_from_a_taken_port(cli, monkeypatch):
+    with socket.create_server((server.LOOPBACK, 0)) as taken:
+        port = taken.getsockname()[1]
+        monkeypatch.setattr(server, "USUAL_PORT", port)
+        with server.listen(None) as listener:
+            host, other = listener.getsockname()
+        assert host == "127.0.0.1" and other != port
+        assert "is taken" in cli.error("dashboard", "--port", "sim://", "--http-port", port)
+
+
+def test_it_never_falls_back_to_the_virtual_robot(cli, tmp_path):
+    assert "No robot found" in cli.error("dashboard")
+    (tmp_path / "notes.txt").write_text("not a log")
+    assert "holds no run" in cli.error("dashboard", "--replay", "notes.txt")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send one process Ctrl-C")
+def test_ctrl_c_stops_the_robot_and_completes_the_log(tmp_path):
+    with closing(Cable(tmp_path / "flash")) as cable:
+        command = [sys.executable, "-m", "inchbot", "dashboard", "--port", cable.port]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                order(process.stdout.readline().strip(), '{"do": "start"}', "live.robot")
+                until(lambda: cable.inside.run and cable.inside.run.step)
+            finally:
+                process.send_signal(signal.SIGINT)
+        assert process.returncode == 0 and cable.inside.mode == "idle"
+    assert records(logs()[0], "end")[0]["reason"] == "stopped"
+    assert records(logs()[0], "policy")

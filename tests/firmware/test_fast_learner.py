@@ -1,0 +1,260 @@
+import ast
+import importlib
+import random
+import sys
+import types
+from array import array
+from pathlib import Path
+from statistics import median
+
+import pytest
+
+from inchbot_firmware.learners.fast.learner import FastLearner
+from inchbot_firmware.learners.fast.planner import Plan
+from inchbot_firmware.learners.fast.reward_model import ZERO
+from inchbot_firmware.rng import Rng
+from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.grid import Grid
+from inchbot_protocol.policy import REWARD_LIMIT, Policy
+from inchbot_sim.families import FAMILIES, UNFAMILIAR, make_table
+from inchbot_sim.solvers import best_cycle, cycle_mean
+from inchbot_sim.tables import RewardTable
+from inchbot_sim.training.pretrain import policy_for, taught_policy
+from support import random_policy
+
+RIGHT, LEFT, UP, DOWN = range(4)
+
+
+def crawler(rows=(0, 1), mm=10.0, pull=LEFT):
+    """The foot holds in these rows of a 5x5 grid."""
+    grid = Grid(5, 5)
+    reward = [0.0] * grid.slots
+    for slot, target in enumerate(grid.target):
+        if target >= 0 and slot % 4 in (LEFT, RIGHT) and slot // 20 in rows:
+            reward[slot] = mm if slot % 4 == pull else -mm
+    return RewardTable(grid, reward)
+
+
+class Run:
+    def __init__(self, table, seed=0, policy=None, kind=FastLearner):
+        self.table, self.rng = table, random.Random(seed)
+        self.policy = policy or Policy(table.grid)
+        self.learner = kind(self.policy, {}, Rng(seed))
+        self.mm = 0
+        self.think()
+
+    def think(self):
+        while self.learner.think():
+            pass
+
+    def step(self, off_mm=0):
+        state = self.policy.start
+        action = self.learner.choose(state)
+        slot = state * 4 + action
+        self.policy.start = self.table.grid.target[slot]
+        assert self.policy.start >= 0
+        self.mm += self.table.reward[slot]
+        mm = self.rng.gauss(self.table.reward[slot], self.table.sd[slot] + 0.03) + off_mm
+        self.learner.observe(state, action, max(-REWARD_LIMIT, min(REWARD_LIMIT, round(1000 * mm))))
+        self.think()
+
+    def qualities(self, steps):
+        best = best_cycle(self.table)[1]
+        for _ in range(steps):
+            self.step()
+            yield cycle_mean(self.table, self.policy.gait()) / best
+
+    def steps_to_gait(self, most=300, good=0.9):
+        held = 0
+        for step, quality in enumerate(self.qualities(most + 20), 1):
+            held = held + 1 if quality >= good else 0
+            if held > 20:
+                return step - 20
+        return float("inf")
+
+
+def settled(table):
+    run = Run(table)
+    assert list(run.qualities(120))[-1] == 1
+    return run
+
+
+@pytest.mark.parametrize("sides", [(2, 2), (5, 5), (3, 9), (16, 16)])
+def test_the_planner_finds_the_exact_best_cycle_from_any_earlier_plan(sides):
+    grid, rng = Grid(*sides), random.Random(1)
+    plan, policy = Plan(grid), Policy(grid)
+    for top in (3, 1000, ZERO - 1) * 2:
+        table = RewardTable(grid, [rng.randint(-top, top) for _ in range(grid.slots)])
+        plan.reward = array("H", [ZERO + reward for reward in table.reward])
+        while plan.work():
+            pass
+        plan.write_q(policy.q, 0)
+        policy.start = rng.randrange(grid.states)
+        assert best_cycle(table)[1] - 1 < cycle_mean(table, policy.gait())
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_is_repeatable_varied_and_can_crawl(family):
+    tables = [make_table(family, seed, Grid(4, 3)) for seed in (1, 1, 2)]
+    assert tables[0].reward == tables[1].reward != tables[2].reward
+    assert best_cycle(tables[0])[1] > 0
+
+
+def test_an_unknown_family_is_refused():
+    with pytest.raises(InchbotError, match="kinematic"):
+        make_table("snake", 0)
+
+
+def test_unfamiliar_tables_are_learned_in_few_steps():
+    steps = [
+        Run(make_table(UNFAMILIAR[seed % 4], seed), seed).steps_to_gait() for seed in range(40)
+    ]
+    assert median(steps) <= 35
+    assert sum(count <= 150 for count in steps) >= 38
+
+
+@pytest.mark.parametrize("mm", [0.4, 10, 900])
+@pytest.mark.parametrize(("rows", "pull"), [((0,), LEFT), ((3, 4), RIGHT)])
+def test_scale_and_mirroring_do_not_matter(mm, rows, pull):
+    assert Run(crawler(rows, mm, pull)).steps_to_gait() <= 60
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_finds_the_very_best_gait_where_there_is_no_structure(seed):
+    assert Run(make_table("random", seed), seed).steps_to_gait(2000, good=0.999) <= 2000
+
+
+@pytest.mark.parametrize("sides", [(2, 2), (2, 16), (16, 2), (9, 9)])
+def test_it_learns_on_other_grids(sides):
+    assert Run(make_table("textbook", 1, Grid(*sides))).steps_to_gait() <= 150
+
+
+def test_once_sure_it_mostly_walks():
+    run = settled(crawler())
+    before = run.mm
+    assert min(run.qualities(200)) == 1
+    assert (run.mm - before) / 200 > 0.85 * best_cycle(run.table)[1]
+    assert run.learner.changes_noticed == 0
+
+
+def test_wild_readings_and_a_push_change_nothing_once_it_has_settled():
+    run = settled(crawler())
+    for step in range(200):
+        run.step(40 if step in (50, 51, 52, 53) else (-35, 30)[step % 2] * (step % 19 == 0))
+    assert cycle_mean(run.table, run.policy.gait()) == best_cycle(run.table)[1]
+    assert run.learner.changes_noticed == 0
+
+
+@pytest.mark.parametrize("rows", [(0,), (0, 1, 2), (4,)])
+def test_it_notices_a_changed_world_and_recovers(rows):
+    run = settled(crawler())
+    run.table = crawler(rows)
+    assert run.steps_to_gait() <= 60
+    assert run.learner.changes_noticed == 1
+
+
+def test_it_resumes_from_the_policy_alone():
+    policy = settled(crawler()).policy
+    gait = policy.gait()
+    run = Run(crawler(), 1, policy)
+    assert policy.gait() == gait
+    assert min(run.qualities(40)) == 1
+
+
+def test_a_right_lesson_is_walked_at_once():
+    run = Run(crawler(), policy=policy_for(crawler()))
+    assert min(run.qualities(30)) == 1
+    assert run.mm > 0.7 * 30 * best_cycle(run.table)[1]
+
+
+@pytest.mark.parametrize(
+    ("taught", "most"),
+    [
+        (crawler(pull=RIGHT), 10),
+        (crawler(rows=(3, 4)), 20),
+        (crawler(rows=(0,)), 40),
+        (crawler(rows=(0,), mm=500), 50),
+        (make_table("random", 1), 50),
+    ],
+)
+def test_a_wrong_lesson_is_corrected(taught, most):
+    assert Run(crawler(), policy=policy_for(taught)).steps_to_gait() <= most
+
+
+def test_a_given_gait_is_walked_first_and_never_swapped_for_a_worse_one():
+    table = crawler()
+    loop = [DOWN, LEFT, LEFT, UP, RIGHT, RIGHT]
+    run = Run(table, policy=taught_policy(table.grid, 12, loop))
+    given = cycle_mean(table, run.policy.gait()) / best_cycle(table)[1]
+    qualities = list(run.qualities(len(loop)))
+    assert run.mm == 20
+    qualities += run.qualities(80)
+    assert min(qualities) == given
+    assert qualities[-1] == 1
+
+
+class Checked(ast.NodeTransformer):
+    """Wraps all arithmetic in a check: 32 bits in viper, MicroPython's 31 elsewhere."""
+
+    bits = 30
+
+    def visit_FunctionDef(self, node):
+        self.bits = 31 if node.decorator_list else 30
+        node.body = [self.visit(statement) for statement in node.body]
+        return node
+
+    def visit_AnnAssign(self, node):
+        return node
+
+    def visit_BinOp(self, node):
+        arguments = [self.generic_visit(node), ast.Constant(self.bits)]
+        return ast.Call(ast.Name("_fits", ast.Load()), arguments, [])
+
+    def visit_AugAssign(self, node):
+        old = ast.parse(ast.unparse(node.target), mode="eval").body
+        return ast.Assign([node.target], self.visit(ast.BinOp(old, node.op, node.value)))
+
+
+def fits(value, bits):
+    if type(value) is float or (type(value) is int and value >> bits not in (0, -1)):
+        raise OverflowError(value)
+    return value
+
+
+@pytest.fixture
+def checked_learner(monkeypatch):
+    for name in ("planner", "reward_model", "outliers", "prior", "learner"):
+        original = importlib.import_module(f"inchbot_firmware.learners.fast.{name}")
+        tree = Checked().visit(ast.parse(Path(original.__file__).read_text(encoding="utf-8")))
+        module = types.ModuleType(original.__name__)
+        module._fits = fits
+        exec(compile(ast.fix_missing_locations(tree), original.__file__, "exec"), vars(module))
+        monkeypatch.setitem(sys.modules, original.__name__, module)
+    return module.FastLearner
+
+
+@pytest.mark.parametrize("sides", [(2, 2), (4, 3)])
+def test_nothing_overflows_on_extreme_readings(checked_learner, sides):
+    grid, rng = Grid(*sides), random.Random(0)
+    for policy in (Policy(grid), random_policy(0, *sides)):
+        run = Run(RewardTable(grid, [0.0] * grid.slots), policy=policy, kind=checked_learner)
+        for step in range(180):
+            if step % 60 == 30:
+                run.learner.boredom = 2048
+            run.step(rng.choice([(0,), (1000, -1000), (1000,), (0, 0.2, -1000)][step // 15 % 4]))
+        policy.check()
+
+
+def test_nothing_overflows_with_every_sum_at_its_largest(checked_learner):
+    grid = Grid(16, 16)
+    policy = Policy(grid)
+    run = Run(RewardTable(grid, [0.0] * grid.slots), policy=policy, kind=checked_learner)
+    policy.visits[0] = 1
+    for um in (520_000, 1_000_000):  # the first sets the finest unit that the second still fits
+        policy.reward[0] = um
+        run.learner.model.survey()
+    for slot in range(grid.slots):
+        policy.reward[slot], policy.visits[slot] = (1 - slot % 2 * 2) * um, slot % 4 < 2
+    run.step(-1000)
+    assert max(run.learner.model.measured) > ZERO + 7800
+    policy.check()
