@@ -1,30 +1,30 @@
 """The sizes that only the CAD needs, from the `build` tables of dimensions.toml."""
 
-from typing import NamedTuple
+import msgspec
 
-from inchbot_sim.dimensions import DIMENSIONS, read_tables
+from inchbot_sim.dimensions import DIMENSIONS, TOML, Table
 
 
-class Fit(NamedTuple):
+class Fit(Table, frozen=True):
     loose_mm: float
     snug_mm: float
     pilot_mm: float
 
 
-class Plastic(NamedTuple):
+class Plastic(Table, frozen=True):
     density_g_cm3: float
     wall_mm: float
     link_mm: float
 
 
-class Screw(NamedTuple):
+class Screw(Table, frozen=True):
     diameter_mm: float
     length_mm: float
-    head_mm: list[float]
+    head_mm: tuple[float, float]
     mass_g: float
 
 
-class ServoCase(NamedTuple):
+class ServoCase(Table, frozen=True):
     length_mm: float
     width_mm: float
     shaft_offset_mm: float
@@ -37,7 +37,7 @@ class ServoCase(NamedTuple):
     mass_g: float
 
 
-class Horn(NamedTuple):
+class Horn(Table, frozen=True):
     face_mm: float
     hub_mm: float
     tip_mm: float
@@ -45,44 +45,44 @@ class Horn(NamedTuple):
     thickness_mm: float
 
 
-class Axle(NamedTuple):
+class Axle(Table, frozen=True):
     diameter_mm: float
     length_mm: float
-    bearing_mm: list[float]
+    bearing_mm: tuple[float, float]
     play_mm: float
     cord_mm: float
 
 
-class Sensor(NamedTuple):
+class Sensor(Table, frozen=True):
     side_mm: float
     thickness_mm: float
     hole_pitch_mm: float
     hole_mm: float
     chip_mm: float
-    magnet_mm: list[float]
+    magnet_mm: tuple[float, float]
     air_gap_mm: float
 
 
-class Board(NamedTuple):
-    size_mm: list[float]
+class Board(Table, frozen=True):
+    size_mm: tuple[float, float, float]
     hole_inset_mm: float
 
 
-class Panel(NamedTuple):
-    switch_mm: list[float]
+class Panel(Table, frozen=True):
+    switch_mm: tuple[float, float]
     button_mm: float
 
 
-_BUILD = read_tables()["build"]
-FIT = Fit(**_BUILD["fit"])
-PLASTIC = Plastic(**_BUILD["plastic"])
-SCREW = Screw(**_BUILD["screw"])
-CASE = ServoCase(**_BUILD["servo_case"])
-HORN = Horn(**_BUILD["horn"])
-AXLE = Axle(**_BUILD["axle"])
-SENSOR = Sensor(**_BUILD["sensor"])
-BOARD = Board(**_BUILD["board"])
-PANEL = Panel(**_BUILD["panel"])
+_BUILD = msgspec.toml.decode(TOML)["build"]
+FIT = msgspec.convert(_BUILD["fit"], Fit)
+PLASTIC = msgspec.convert(_BUILD["plastic"], Plastic)
+SCREW = msgspec.convert(_BUILD["screw"], Screw)
+CASE = msgspec.convert(_BUILD["servo_case"], ServoCase)
+HORN = msgspec.convert(_BUILD["horn"], Horn)
+AXLE = msgspec.convert(_BUILD["axle"], Axle)
+SENSOR = msgspec.convert(_BUILD["sensor"], Sensor)
+BOARD = msgspec.convert(_BUILD["board"], Board)
+PANEL = msgspec.convert(_BUILD["panel"], Panel)
 
 CHASSIS, WHEEL, SKID, ARM = DIMENSIONS.chassis, DIMENSIONS.wheel, DIMENSIONS.skid, DIMENSIONS.arm
 BATTERY = next(part for part in DIMENSIONS.parts if part.name == "battery")

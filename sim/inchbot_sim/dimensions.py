@@ -1,14 +1,20 @@
 """The robot's dimensions and masses, read from dimensions.toml, which explains each one."""
 
 import math
-import tomllib
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Literal
+
+import msgspec
 
 Point = tuple[float, float]  # x and z in the side view, in millimetres
+TOML = files(__package__).joinpath("dimensions.toml").read_text(encoding="utf-8-sig")
 
 
-class Chassis(NamedTuple):
+class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One table of the file. A misspelt key is an error."""
+
+
+class Chassis(Table, frozen=True):
     rear_mm: float
     front_mm: float
     width_mm: float
@@ -16,7 +22,7 @@ class Chassis(NamedTuple):
     thickness_mm: float
 
 
-class Wheel(NamedTuple):
+class Wheel(Table, frozen=True):
     radius_mm: float
     width_mm: float
     track_mm: float
@@ -28,19 +34,19 @@ class Wheel(NamedTuple):
         return math.tau * self.radius_mm
 
 
-class Skid(NamedTuple):
+class Skid(Table, frozen=True):
     x_mm: float
     radius_mm: float
 
 
-class Arm(NamedTuple):
+class Arm(Table, frozen=True):
     shoulder_mm: Point
     upper_arm_mm: float
     forearm_mm: float
     foot_radius_mm: float
 
 
-class Joint(NamedTuple):
+class Joint(Table, frozen=True):
     first_deg: float
     last_deg: float
     horn_deg: float
@@ -50,7 +56,7 @@ class Joint(NamedTuple):
         return self.first_deg + share * (self.last_deg - self.first_deg)
 
 
-class Servo(NamedTuple):
+class Servo(Table, frozen=True):
     centre_us: int
     us_per_deg: float
     rated_v: float
@@ -60,9 +66,9 @@ class Servo(NamedTuple):
     backlash_deg: float
 
 
-class Part(NamedTuple):
+class Part(Table, frozen=True):
     name: str
-    on: str  # "chassis", "upper_arm" or "forearm"
+    on: Literal["chassis", "upper_arm", "forearm"]
     mass_g: float
     centre_mm: Point
     size_mm: tuple[float, float, float]
@@ -74,7 +80,7 @@ def place(origin: Point, angle_deg: float, point: Point) -> Point:
     return origin[0] + point[0] * cos - point[1] * sin, origin[1] + point[0] * sin + point[1] * cos
 
 
-class Dimensions(NamedTuple):
+class Dimensions(Table, frozen=True):
     chassis: Chassis
     wheel: Wheel
     skid: Skid
@@ -103,26 +109,11 @@ class Dimensions(NamedTuple):
         )
 
 
-def read_tables() -> dict[str, Any]:
-    text = files(__package__).joinpath("dimensions.toml").read_text(encoding="utf-8-sig")
-    return tomllib.loads(text)
-
-
 def _load() -> Dimensions:
-    tables = read_tables()
-    # Tuples all the way down, so that a design can be a cache key.
-    for table in (tables["arm"], *tables["parts"].values()):
-        table.update({key: tuple(value) for key, value in table.items() if type(value) is list})
-    return Dimensions(
-        Chassis(**tables["chassis"]),
-        Wheel(**tables["wheel"]),
-        Skid(**tables["skid"]),
-        Arm(**tables["arm"]),
-        Joint(**tables["gx"]),
-        Joint(**tables["gy"]),
-        Servo(**tables["servo"]),
-        tuple(Part(name, **part) for name, part in tables["parts"].items()),
-    )
+    tables = msgspec.toml.decode(TOML)
+    tables.pop("build", None)  # only the CAD reads it
+    tables["parts"] = [{"name": name, **part} for name, part in tables["parts"].items()]
+    return msgspec.convert(tables, Dimensions)
 
 
 DIMENSIONS = _load()
