@@ -1,20 +1,32 @@
 """Rebuild everything that follows from dimensions.toml and the firmware's pins."""
 
 import sys
-from tomllib import TOMLDecodeError
+
+from msgspec import DecodeError
 
 from hardware import FOLDER
 
 try:
-    from hardware import drawings, geometry, guide, pages, perfboard, printed, views, wiring
-except TOMLDecodeError as error:
+    from hardware.generators import firmware_geometry
+
+    firmware_geometry.write()  # first, since it needs no CAD tools
+
+    from hardware.cad import printed
+    from hardware.drawing import (
+        assembly_steps,
+        illustrations,
+        part_sheets,
+        schematics,
+        soldering_plan,
+    )
+    from hardware.generators import page_tables
+except DecodeError as error:
     sys.exit(f"Correct dimensions.toml and run this again: {error}")
 except ModuleNotFoundError as error:
     sys.exit(f'{error.name} is missing. Install the CAD tools with: pip install -e ".[cad]"')
 
-geometry.TARGET.write_text(geometry.geometry_source(), encoding="utf-8", newline="\n")
 printed.write(FOLDER / "stl")
-for pictures in (wiring, perfboard, drawings, views, guide):
+for pictures in (schematics, soldering_plan, part_sheets, illustrations, assembly_steps):
     print(f"Drawing {pictures.__name__}", file=sys.stderr)
     pictures.write(FOLDER / "pictures")
-pages.write()
+page_tables.write()

@@ -1,4 +1,4 @@
-"""The reference robot. Generated from dimensions.toml by `python -m hardware.geometry`."""
+"""The reference robot. Generated from dimensions.toml by `python -m hardware`."""
 
 # Pulse widths at gx's first and last position, then at gy's. Towards the last position gx
 # reaches the foot forward and gy lifts it.

@@ -7,11 +7,15 @@ from functools import cache
 import numpy as np
 import pytest
 import trimesh
-from hardware.shapes import mesh, rod, to_manifold
-from hardware.sizes import ARM, AXLE, CHASSIS, SCREW, SENSOR, WHEEL
+from hardware.cad import assembly, cables, printed
+from hardware.cad.shapes import along, mesh, rod, to_manifold
+from hardware.cad.sizes import ARM, AXLE, CHASSIS, SCREW, SENSOR, WHEEL
+from hardware.drawing import assembly_steps
+from hardware.generators import page_tables
 from manifold3d import CrossSection, Manifold, OpType
+from msgspec.structs import astuple
 
-from hardware import FOLDER, bought, cables, guide, pages, printed, robot
+from hardware import FOLDER
 from inchbot_sim.dimensions import DIMENSIONS, place
 
 BED_MM = 180
@@ -24,7 +28,7 @@ STRETCHED_ON = ("tyre O-ring", "foot O-ring")
 
 
 def named(name):
-    return [item for item in robot.items() if item.name == name]
+    return [item for item in assembly.items() if item.name == name]
 
 
 @cache
@@ -35,7 +39,7 @@ def shape(item):
 
 
 def posed(item, pose=None):
-    return shape(item).transform((pose or robot.frames())[item.frame][:3])
+    return shape(item).transform((pose or assembly.frames())[item.frame][:3])
 
 
 def united(items, pose=None):
@@ -88,7 +92,7 @@ def test_the_overhang_check_tells_a_ledge_from_a_bridge():
 
 
 def test_no_two_parts_or_cables_overlap():
-    solids = [(item.name, posed(item)) for item in robot.items()]
+    solids = [(item.name, posed(item)) for item in assembly.items()]
     clashes = [
         (a, b, round(volume, 2))
         for (a, one), (b, other) in itertools.combinations(solids, 2)
@@ -103,26 +107,26 @@ def test_nothing_collides_anywhere_in_or_near_the_joint_range():
             joint.first_deg - BEYOND_RANGE_DEG, joint.last_deg + BEYOND_RANGE_DEG, 38
         )
 
-    level = dict.fromkeys(robot.frames(), np.eye(4))
+    level = dict.fromkeys(assembly.frames(), np.eye(4))
     body, upper_arm, forearm = (
-        united((i for i in robot.items() if i.frame == frame and "lead" not in i.name), level)
+        united((i for i in assembly.items() if i.frame == frame and "lead" not in i.name), level)
         for frame in ("chassis", "upper_arm", "forearm")
     )
     for gx in angles(DIMENSIONS.gx):
-        pose = robot.frames(gx, 0)
+        pose = assembly.frames(gx, 0)
         links = upper_arm.transform(pose["upper_arm"][:3]), forearm.transform(pose["forearm"][:3])
         assert overlap(*links) < TOUCHING_MM3, gx
     for gy in angles(DIMENSIONS.gy):
-        lifted = upper_arm.transform(robot.frames(0, gy)["upper_arm"][:3])
+        lifted = upper_arm.transform(assembly.frames(0, gy)["upper_arm"][:3])
         assert overlap(body, lifted) < TOUCHING_MM3, gy
         for gx in angles(DIMENSIONS.gx):
-            swung = forearm.transform(robot.frames(gx, gy)["forearm"][:3])
+            swung = forearm.transform(assembly.frames(gx, gy)["forearm"][:3])
             assert overlap(body, swung) < TOUCHING_MM3, (gx, gy)
 
 
 def test_the_wheels_turn_clear_of_everything_but_their_bearings():
-    fixed = united(i for i in robot.items() if i.frame == "chassis" and i.name != "623 bearing")
-    turning = united(item for item in robot.items() if item.frame == "wheel")
+    fixed = united(i for i in assembly.items() if i.frame == "chassis" and i.name != "623 bearing")
+    turning = united(item for item in assembly.items() if item.frame == "wheel")
     for degrees in range(0, 360, 15):
         for play in (-0.3, 0.3):
             turned = turning.rotate((0, degrees, 0)).translate((0, play, 0))
@@ -130,14 +134,15 @@ def test_the_wheels_turn_clear_of_everything_but_their_bearings():
 
 
 def test_only_tyres_skid_and_foot_reach_the_floor():
-    lowest = {item.name: posed(item).bounding_box()[2] for item in robot.items()}
+    lowest = {item.name: posed(item).bounding_box()[2] for item in assembly.items()}
     for name in ("tyre O-ring", "skid"):
         assert lowest.pop(name) == pytest.approx(-WHEEL.radius_mm, abs=0.05)
     assert min(lowest.values()) > 1 - WHEEL.radius_mm
     tail = place((0, 0), 10, (CHASSIS.rear_mm, CHASSIS.underside_mm))
     assert tail[1] > 2 - WHEEL.radius_mm
-    for gx, gy in itertools.product(DIMENSIONS.gx[:2], DIMENSIONS.gy[:2]):
-        pose = robot.frames(gx, gy)
+    ends = ((joint.first_deg, joint.last_deg) for joint in (DIMENSIONS.gx, DIMENSIONS.gy))
+    for gx, gy in itertools.product(*ends):
+        pose = assembly.frames(gx, gy)
         rubber = united(named("foot O-ring"), pose).bounding_box()
         foot = pose["forearm"] @ (ARM.forearm_mm, 0, 0, 1)
         assert rubber[2] == pytest.approx(foot[2] - ARM.foot_radius_mm, abs=0.1)
@@ -154,13 +159,13 @@ def test_the_magnet_faces_the_chip_across_the_datasheets_air_gap():
 
 
 def along_screw(screw, start, end, diameter):
-    ends = (bought.along(screw.seat, screw.source, distance) for distance in (start, end))
-    return to_manifold(mesh(rod(*ends, diameter))).transform(robot.frames()[screw.frame][:3])
+    ends = (along(screw.seat, screw.source, distance) for distance in (start, end))
+    return to_manifold(mesh(rod(*ends, diameter))).transform(assembly.frames()[screw.frame][:3])
 
 
-@pytest.mark.parametrize("step", guide.STEPS)
+@pytest.mark.parametrize("step", assembly_steps.STEPS)
 def test_parts_slide_into_place_and_screws_bite_within_a_screwdrivers_reach(step):
-    present, arriving = guide.scene(step)
+    present, arriving = assembly_steps.scene(step)
     assert arriving
     there = united(present)
     for part, carried in arriving:
@@ -181,7 +186,7 @@ def test_parts_slide_into_place_and_screws_bite_within_a_screwdrivers_reach(step
 
 
 def test_the_servos_leads_reach_their_plugs_with_the_arm_right_down():
-    down = robot.frames(gy_deg=DIMENSIONS.gy.first_deg - BEYOND_RANGE_DEG)["upper_arm"]
+    down = assembly.frames(gy_deg=DIMENSIONS.gy.first_deg - BEYOND_RANGE_DEG)["upper_arm"]
     for name in ("shoulder servo lead", "elbow servo lead"):
         assert 100 < cables.path(cables.routes(down)[name]).length < SERVO_LEAD_MM
 
@@ -189,7 +194,7 @@ def test_the_servos_leads_reach_their_plugs_with_the_arm_right_down():
 @pytest.mark.parametrize("link", ["chassis", "upper_arm", "forearm"])
 def test_each_link_weighs_what_the_simulator_assumes(link):
     cad = sum(
-        item.mass_g for item in robot.items() if item.frame.replace("wheel", "chassis") == link
+        item.mass_g for item in assembly.items() if item.frame.replace("wheel", "chassis") == link
     )
     wheels = 2 * WHEEL.mass_g if link == "chassis" else 0
     simulated = wheels + sum(part.mass_g for part in DIMENSIONS.parts if part.on == link)
@@ -197,17 +202,17 @@ def test_each_link_weighs_what_the_simulator_assumes(link):
 
 
 def test_the_centre_of_mass_is_the_simulators_in_every_pose():
-    for gx, gy in itertools.product(DIMENSIONS.gx, DIMENSIONS.gy):
-        mass_g, (x, y, z) = robot.mass_and_centre(robot.items(), robot.frames(gx, gy))
+    for gx, gy in itertools.product(astuple(DIMENSIONS.gx), astuple(DIMENSIONS.gy)):
+        mass_g, (x, y, z) = assembly.mass_and_centre(assembly.items(), assembly.frames(gx, gy))
         assert mass_g == pytest.approx(DIMENSIONS.mass_g, rel=0.01)
         assert (x, z) == pytest.approx(DIMENSIONS.centre_of_mass_mm(gx, gy), abs=1)
         assert abs(y) < 4
 
 
 def test_the_parts_list_has_every_bought_part_and_fastener_of_the_cad():
-    rows = pages.parts_list()
+    rows = page_tables.parts_list()
     listed = {row["part"]: int(row["pico_quantity"]) for row in rows}
     wiring = {"components", *cables.routes(np.eye(4))}
-    used = Counter(i.name for i in robot.items() if i.name not in {*printed.PRINTED, *wiring})
+    used = Counter(i.name for i in assembly.items() if i.name not in {*printed.PRINTED, *wiring})
     assert {name: listed.get(name) for name in used} == used
     assert {row["part"] for row in rows if row["group"] == "fastener"} <= set(used)

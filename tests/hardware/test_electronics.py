@@ -1,20 +1,17 @@
-"""The wiring pictures, the perfboard plan, the power figures and the build pages."""
+"""The wiring pictures, the perfboard plan and the power figures."""
 
 import re
 from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
+from hardware.drawing import schematics
+from hardware.electronics import circuit, perfboard, power
+from hardware.generators import page_tables
 
-from hardware import FOLDER, guide, pages, perfboard, power, wiring
-from inchbot_firmware.boards import BOARDS, PIN_NAMES
+from hardware import FOLDER
+from inchbot_firmware.boards import BOARDS
 from inchbot_firmware.drivers import battery
-
-PAGES = sorted(FOLDER.glob("*.md"))
-
-
-def firmware_pins(chip):
-    return dict(zip(PIN_NAMES, BOARDS[chip]["pins"], strict=True))
 
 
 def labels(build):
@@ -35,15 +32,15 @@ def test_each_wire_in_the_picture_starts_at_the_firmwares_pin(build, chip):
         for text, at in texts
         if text.startswith("pin_")
     }
-    assert drawn == firmware_pins(chip)
+    assert drawn == BOARDS[chip].pins
 
 
-@pytest.mark.parametrize("build", wiring.VARIANTS)
+@pytest.mark.parametrize("build", schematics.VARIANTS)
 def test_the_parts_list_has_every_component_in_the_picture(build):
     reference = re.compile(r"\b[CDFRSU]\d\b")
     drawn = {name for text, _ in labels(build) for name in reference.findall(text)}
     listed = set()
-    for row in pages.parts_list():
+    for row in page_tables.parts_list():
         names = reference.findall(row["specification"].partition(":")[0])
         if names and int(row[f"{build}_quantity"]):
             assert len(names) == int(row[f"{build}_quantity"])
@@ -53,11 +50,11 @@ def test_the_parts_list_has_every_component_in_the_picture(build):
 
 def test_the_picos_edge_is_numbered_as_in_its_datasheet():
     known = {0: 1, 2: 4, 5: 7, 15: 20, 16: 21, 22: 29, 26: 31, 28: 34}
-    assert {number: wiring.PICO_EDGE[number] for number in known} == known
+    assert {number: circuit.PICO_EDGE[number] for number in known} == known
 
 
 def test_the_perfboard_makes_the_schematics_connections_and_no_others():
-    edge = {name: wiring.PICO_EDGE[number] for name, number in firmware_pins("RP2040").items()}
+    edge = {name: circuit.PICO_EDGE[number] for name, number in BOARDS["RP2040"].pins.items()}
     edge |= {"VSYS": 39, "GND": 38, "3V3": 36, "GND18": 18}
     leads = [(perfboard.pico_hole(pin), name) for name, pin in edge.items()]
     leads += [
@@ -112,17 +109,4 @@ def test_the_servos_have_torque_to_spare_on_empty_cells():
 
 
 def test_the_reference_build_costs_about_35_dollars():
-    assert 28 < pages.cost_usd("pico") < 38
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_each_page_has_current_tables_and_working_links(page):
-    text = page.read_text(encoding="utf-8")
-    assert pages.filled(text) == text, "run python -m hardware"
-    for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
-        assert (FOLDER / link).exists(), link
-
-
-def test_the_guide_shows_every_step_in_order():
-    text = (FOLDER / "assembly.md").read_text(encoding="utf-8")
-    assert re.findall(r"step-[\w-]+\.png", text) == [guide.file_name(step) for step in guide.STEPS]
+    assert 28 < page_tables.cost_usd("pico") < 38

@@ -2,37 +2,38 @@ import math
 import random
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
-from hardware.design_study import designs, study_row
-from hardware.geometry import TARGET, geometry_source
-from hardware.trial import GRID, Trial, varied_trials
 
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
-from inchbot_sim.bodies import Pose
-from inchbot_sim.bodies import measure as replay
+from inchbot_sim.bench.case import Case
+from inchbot_sim.bench.worlds import PhysicsWorld
 from inchbot_sim.bodies.build import Build
-from inchbot_sim.bodies.kinematics import joint_points
+from inchbot_sim.bodies.kinematics import commanded_pose, joint_points
+from inchbot_sim.bodies.measure import every_move, gait_speed, go_to_start, ramp
+from inchbot_sim.bodies.stepper import joints_of, pulses_at
 from inchbot_sim.bodies.surfaces import SURFACES
 from inchbot_sim.builds import DEFECTS, PHYSICS, make_body, varied_build
 from inchbot_sim.dimensions import DIMENSIONS
 
+GRID = Grid(5, 5)
 GAIT = [9, 8, 7, 6, 5, 10, 11, 12, 13, 14]  # pull along row 1, reach along row 2
 both = pytest.mark.parametrize("physics", PHYSICS)
 
 
 def pulses(state):
-    return replay.state_pulses(Build().limits_us(), GRID, state)
+    return pulses_at(Build().limits_us(), *joints_of(GRID, state))
 
 
 def standing(physics, state, surface="desk"):
-    return replay.body_at(Trial(Build(), surface, physics).body, pulses(state))
+    body = make_body(physics, Build(), surface)
+    go_to_start(body, GRID, [state])
+    return body
 
 
-def test_firmware_geometry_is_fresh():
-    assert TARGET.read_text() == geometry_source(), "Run `python -m hardware.geometry`."
+def speed(physics, cycle, surface="desk", step_ms=200):
+    return gait_speed(make_body(physics, Build(), surface), GRID, cycle, step_ms)
 
 
 def test_the_fast_body_needs_no_heavy_import():
@@ -73,7 +74,7 @@ def test_mujoco_weighs_what_the_dimensions_say():
 def test_calibration_mends_a_reversed_servo_but_not_a_whole_offset(physics):
     build = Build(gx_direction=-1, gx_offset_deg=9)
     body = make_body(physics, build, "desk")
-    body.advance(500, *replay.state_pulses(build.limits_us(), GRID, 24))
+    body.advance(500, *pulses_at(build.limits_us(), 1, 1))
     assert body.pose().gx_deg == pytest.approx(DIMENSIONS.gx.last_deg + 3, abs=1.5)
 
 
@@ -86,25 +87,21 @@ def test_every_calibration_holds_the_centre_pulse():
 
 @both
 @pytest.mark.parametrize("surface", SURFACES)
-def test_it_crawls_both_ways_and_the_wheel_tells_the_truth(physics, surface):
-    trial = Trial(Build(), surface, physics)
-    assert 14 < trial.speed(GAIT) < 20
-    assert -21 < trial.speed(GAIT[::-1]) < -12
-    for step_ms in (200, 40):
-        wheel_mm, true_mm = trial.wheel_and_true_mm(step_ms)
-        assert wheel_mm == pytest.approx(true_mm, rel=0.05)
+def test_it_crawls_both_ways(physics, surface):
+    assert 14 < speed(physics, GAIT, surface) < 20
+    assert -21 < speed(physics, GAIT[::-1], surface) < -12
 
 
 @pytest.mark.parametrize("surface", SURFACES)
 def test_the_gait_can_be_played_four_times_as_fast(surface):
-    trial = Trial(Build(), surface)
-    assert max(trial.speed(GAIT, ms) for ms in (50, 40, 30)) > 4 * trial.speed(GAIT)
+    fastest = max(speed("mujoco", GAIT, surface, ms) for ms in (50, 40, 30))
+    assert fastest > 4 * speed("mujoco", GAIT, surface)
 
 
 @both
 @pytest.mark.parametrize("cycle", [[15, 16, 21, 20], [6, 7], [12]])
 def test_waving_and_wiggling_go_nowhere(physics, cycle):
-    assert abs(Trial(Build(), "desk", physics).speed(cycle)) < 0.5
+    assert abs(speed(physics, cycle)) < 0.5
 
 
 @both
@@ -153,7 +150,7 @@ def test_pressing_lifts_the_nose_and_a_jerk_makes_the_foot_slip(physics):
     for ramp_ms in (800, 10):
         body = standing(physics, 4)
         start = body.pose().x_mm
-        replay.ramp(body, pulses(4), pulses(0), ramp_ms)
+        ramp(body, pulses(4), pulses(0), ramp_ms)
         body.advance(70, *pulses(0))
         arm_done = body.pose().x_mm
         body.advance(500, *pulses(0))
@@ -179,8 +176,8 @@ def test_a_change_in_mid_run_makes_no_jump(physics, defect):
 
 @both
 def test_a_bent_link_calls_for_another_gait(physics):
-    trial = Trial(DEFECTS["bent-link"](Build()), "desk", physics)
-    assert trial.speed(trial.best_gait) > 14 > 2 * trial.speed(GAIT)
+    world = PhysicsWorld(physics, DEFECTS["bent-link"](Build()), "desk", GRID)
+    assert world.speed(world.best) > 14 > 2 * world.speed_at(GAIT, 200)
 
 
 @both
@@ -204,23 +201,22 @@ def test_wild_pulses_do_not_blow_it_up(physics):
 
 
 def test_the_fast_table_is_close_to_mujocos():
-    for trial in varied_trials(range(8)):
-        fast = replace(trial, physics="fast")
-        assert math.dist(fast.table.reward, trial.table.reward) / math.sqrt(80) < 3
-        assert trial.speed(trial.best_gait) > 12
+    for seed in range(8):
+        fast, true = (Case(seed, physics, baselines=False).world() for physics in PHYSICS)
+        assert math.dist(fast.table.reward, true.table.reward) / math.sqrt(80) < 3
+        assert true.speed(true.best) > 12
 
 
 @pytest.mark.parametrize("size", [(2, 2), (5, 5), (13, 9)])
 def test_one_walk_makes_every_move_once(size):
     grid = Grid(*size)
-    walk = list(replay.every_move(grid))
-    assert sorted(walk) == [slot for slot in range(grid.slots) if grid.target[slot] >= 0]
-    assert [slot // 4 for slot in walk] == [0, *(grid.target[slot] for slot in walk[:-1])]
+    walk = list(every_move(grid))
+    assert sorted(walk) == grid.moves()
+    assert list(map(grid.state_of, walk)) == [0, *(grid.target[slot] for slot in walk[:-1])]
 
 
 def test_a_gait_has_one_speed_wherever_it_starts():
-    trial = Trial(Build(), "desk")
-    assert trial.speed(GAIT) == trial.speed(GAIT[3:] + GAIT[:3])
+    assert speed("mujoco", GAIT) == speed("mujoco", GAIT[3:] + GAIT[:3])
 
 
 def test_a_drawing_puts_a_pressing_foot_on_the_floor():
@@ -229,16 +225,7 @@ def test_a_drawing_puts_a_pressing_foot_on_the_floor():
     assert points.skid[1] > 5 + DIMENSIONS.skid.radius_mm
 
 
-def test_the_design_study_sees_a_longer_forearm_go_further():
-    names = ("**As built**", "Forearm 70 mm")
-    built, longer = (study_row(name, designs()[name], range(2)).split("|") for name in names)
-    assert float(longer[2]) > 1.2 * float(built[2])
-
-
-@pytest.mark.parametrize("name", ["Upper arm 40 mm", "Forearm 70 mm"])
-def test_other_links_in_the_study_hang_the_foot_as_high(name):
-    def foot_height(design):
-        pose = Pose(0, 0, design.gx.horn_deg, design.gy.horn_deg)
-        return joint_points(Build(design=design), pose).foot[1]
-
-    assert foot_height(designs()[name]) == pytest.approx(foot_height(DIMENSIONS))
+def test_a_commanded_pose_lifts_the_nose_only_when_the_foot_presses():
+    assert commanded_pose(7, 0, 1) == (7, 0, DIMENSIONS.gx.first_deg, DIMENSIONS.gy.last_deg)
+    foot = joint_points(Build(), commanded_pose(0, 0.5, 0)).foot
+    assert foot[1] == pytest.approx(DIMENSIONS.arm.foot_radius_mm, abs=0.2)

@@ -9,8 +9,8 @@ from matplotlib import rc_context
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from hardware.render import INK
-from hardware.shapes import Point
+from hardware.cad.shapes import Point
+from hardware.drawing.render import INK
 
 WIDTH_MM, HEIGHT_MM = 280, 195  # inside the margins of A4
 # Where the eye is, and which way is up.
@@ -21,7 +21,7 @@ SIDES = {
 }
 
 
-def figure_text(value: float) -> str:
+def mm_text(value: float) -> str:
     return f"{round(value, 2) + 0.0:g}"
 
 
@@ -61,7 +61,11 @@ class Sheet:
         up: Iterable[float],
         callouts: Mapping[Point, tuple[Point, str]] = {},
     ) -> None:
-        """Draw the solid with its origin at a point of the sheet, marking the given coordinates."""
+        """Draw the solid with its origin at a point of the sheet.
+
+        `across` and `up` are the coordinates to mark. `callouts` gives, for a point of the solid,
+        the place and the text of an arrow to it.
+        """
         visible, hidden = solid.project_to_viewport(*SIDES[side], look_at=(0, 0, 0))
         seen, unseen = (
             sorted((np.add(_polyline(edge), origin).round(2).tolist()) for edge in edges)
@@ -76,11 +80,11 @@ class Sheet:
         for value, place in _spread(across):
             x, end = x0 + value, x0 + place
             self._leader([(x, top), (x, bottom - 2), (end, bottom - 5)])
-            self._figure((end, bottom - 5.5), value, rotation=90, ha="center", va="top")
+            self._dimension((end, bottom - 5.5), value, rotation=90, ha="center", va="top")
         for value, place in _spread(up):
             y, end = y0 + value, y0 + place
             self._leader([(right, y), (left - 2, y), (left - 5, end)])
-            self._figure((left - 5.5, end), value, rotation=0, ha="right", va="center")
+            self._dimension((left - 5.5, end), value, rotation=0, ha="right", va="center")
         for feature, (spot, text) in callouts.items():
             arrow = {"arrowstyle": "->", "linewidth": 0.5, "shrinkB": 0}
             start, tip = tuple(np.add(spot, origin)), tuple(np.add(feature, origin))
@@ -89,9 +93,10 @@ class Sheet:
     def _leader(self, points: list[Point]) -> None:
         self.axes.plot(*zip(*points, strict=True), color=INK, linewidth=0.25, alpha=0.7, zorder=1)
 
-    def _figure(self, at: Point, value: float, rotation: float, ha: str, va: str) -> None:
-        self.axes.text(*at, figure_text(value), color=INK, size=7, rotation=rotation, ha=ha, va=va)
+    def _dimension(self, at: Point, value: float, rotation: float, ha: str, va: str) -> None:
+        self.axes.text(*at, mm_text(value), color=INK, size=7, rotation=rotation, ha=ha, va=va)
 
     def save(self, path: Path) -> None:
+        # With a fixed salt and no date, the same drawing always gives the same file.
         with rc_context({"svg.fonttype": "none", "svg.hashsalt": "inchbot"}):
             self.figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -2,9 +2,9 @@
 
 from build123d import Part, Rot, Torus
 
-from hardware import arm, chassis, wheels
-from hardware.shapes import Point3, about, box, cut, join, rod, rod_y, rod_z, taper_y
-from hardware.sizes import (
+from hardware.cad import arm, chassis, wheels
+from hardware.cad.shapes import Point3, about, along, box, cut, join, rod, rod_y, rod_z, taper_y
+from hardware.cad.sizes import (
     AXLE,
     BATTERY,
     BOARD,
@@ -56,12 +56,8 @@ def horn() -> Part:
     )
 
 
-def along(start: Point3, direction: Point3, distance: float) -> Point3:
-    x, y, z = (a + b * distance for a, b in zip(start, direction, strict=True))
-    return x, y, z
-
-
 def screw(seat: Point3, inward: Point3) -> Part:
+    """`seat` is the middle of the head's underside."""
     return join(
         rod(seat, along(seat, inward, -SCREW.head_mm[1]), SCREW.head_mm[0]),
         rod(seat, along(seat, inward, SCREW.length_mm), SCREW_CORE),
@@ -75,6 +71,7 @@ def o_ring(x: float, y: float, outer_radius: float) -> Part:
 
 
 def bearing(side: int) -> Part:
+    """Side 1 is the left, and -1 the right."""
     y = (side * wheels.BEARING_Y[0], side * wheels.BEARING_Y[1])
     outside = AXLE.bearing_mm[0] - 0.05  # so that a fit of zero is no overlap of facets
     return cut(rod_y((0, 0), y, outside), rod_y((0, 0), y, AXLE.diameter_mm + 0.02))

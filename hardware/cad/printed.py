@@ -7,11 +7,11 @@ from pathlib import Path
 from build123d import Axis, Part
 from trimesh import Trimesh
 
-from hardware import arm, chassis, gauge, wheels
-from hardware.shapes import mesh
-from hardware.sizes import PLASTIC
+from hardware.cad import arm, chassis, gauge, wheels
+from hardware.cad.shapes import mesh
+from hardware.cad.sizes import PLASTIC
 
-# name: (its solid in the robot's axes, the turn about x that lays its flat face on the bed)
+# What makes each solid, and the degrees about x that lay its flat face on the bed.
 PRINTED: dict[str, tuple[Callable[[], Part], float]] = {
     "fit gauge": (gauge.fit_gauge, 0),
     "chassis": (chassis.chassis, 0),
@@ -26,7 +26,8 @@ PRINTED: dict[str, tuple[Callable[[], Part], float]] = {
 
 @cache
 def solid(name: str) -> Part:
-    return PRINTED[name][0]()
+    make, _ = PRINTED[name]
+    return make()
 
 
 def mass_g(name: str) -> float:
@@ -35,7 +36,8 @@ def mass_g(name: str) -> float:
 
 @cache
 def on_bed(name: str) -> Trimesh:
-    turned = solid(name).rotate(Axis.X, PRINTED[name][1])
+    _, turn_deg = PRINTED[name]
+    turned = solid(name).rotate(Axis.X, turn_deg)
     return mesh(turned.translate(-turned.bounding_box().min))
 
 

@@ -4,9 +4,20 @@ import math
 
 from build123d import Part, Plane
 
-from hardware.shapes import about, box, cut, join, ring_groove, rod, rod_y
-from hardware.sizes import AXLE, CHASSIS, DECK_TOP, FIT, SCREW, SCREW_CLEARANCE, SENSOR, SIDE, WHEEL
+from hardware.cad.shapes import about, box, cut, join, ring_groove, rod, rod_y
+from hardware.cad.sizes import (
+    AXLE,
+    CHASSIS,
+    DECK_TOP,
+    FIT,
+    SCREW,
+    SCREW_CLEARANCE,
+    SENSOR,
+    SIDE,
+    WHEEL,
+)
 
+# Each _Y is on the left side, from the inner face to the outer.
 RIM_Y = about(WHEEL.track_mm / 2, WHEEL.width_mm)
 BEARING_Y = (RIM_Y[0] - 8 - AXLE.bearing_mm[1], RIM_Y[0] - 8)
 HUB_Y = (BEARING_Y[1] + 1.2, RIM_Y[0])
@@ -14,6 +25,7 @@ SET_SCREW_Y = sum(HUB_Y) / 2
 MAGNET_Y = (RIM_Y[1] - SENSOR.magnet_mm[1], RIM_Y[1])
 AXLE_Y = (MAGNET_Y[0] - 1.5 - AXLE.length_mm, MAGNET_Y[0] - 1.5)
 
+# The sensor's module faces the magnet, and the bracket's plate stands behind it.
 MODULE_FRONT = RIM_Y[1] + SENSOR.air_gap_mm + SENSOR.chip_mm
 MODULE_BACK = MODULE_FRONT + SENSOR.thickness_mm
 PLATE_Y = (MODULE_BACK + 2.4, MODULE_BACK + 5)

@@ -1,4 +1,7 @@
-"""Solids placed by their extents. Axes are the robot's: x forward, y to its left, z up."""
+"""Solids placed by their extents. Axes are the robot's: x forward, y to its left, z up.
+
+A name such as `rod_y` says which axis the solid runs along. `at` gives the other two coordinates.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,15 +10,22 @@ from itertools import pairwise
 import numpy as np
 from build123d import Axis, Box, Face, Part, Plane, Pos, Solid, Wire, extrude, revolve
 from manifold3d import Manifold, Mesh, OpType  # type: ignore[import-not-found]
+from numpy.typing import NDArray
 from trimesh import Trimesh
 
-Span = tuple[float, float]
+Array = NDArray[np.float64]
+Span = tuple[float, float]  # from and to, along one axis
 Point = tuple[float, float]
 Point3 = tuple[float, float, float]
 
 
 def about(middle: float, size: float) -> Span:
     return middle - size / 2, middle + size / 2
+
+
+def along(start: Point3, direction: Point3, distance: float) -> Point3:
+    x, y, z = (a + b * distance for a, b in zip(start, direction, strict=True))
+    return x, y, z
 
 
 def join(*solids: Part) -> Part:

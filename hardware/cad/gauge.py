@@ -1,21 +1,22 @@
 """A small print that tries every fit at three sizes, with a tongue that sets the air gap."""
 
 from build123d import Axis, Part
+from msgspec.structs import astuple
 
-from hardware.arm import MOUNT_WIDTH, servo_seat
-from hardware.shapes import about, box, cut, join, rod_z, teardrop_y
-from hardware.sizes import AXLE, CASE, FIT, SENSOR, Fit
+from hardware.cad.arm import MOUNT_WIDTH, servo_seat
+from hardware.cad.shapes import about, box, cut, join, rod_z, teardrop_y
+from hardware.cad.sizes import AXLE, CASE, FIT, SENSOR, Fit
 
-STEP_MM = 0.15
+STEP_MM = 0.15  # between the holes of one lane and the next
 THICKNESS = 3.0
-LANES = (-MOUNT_WIDTH, 0.0, MOUNT_WIDTH)
+LANES = (-MOUNT_WIDTH, 0.0, MOUNT_WIDTH)  # the y of each row of holes
 EDGE_X = -CASE.tab_span_mm / 2 - 3
 WALL_X = (CASE.tab_span_mm / 2 + 9, CASE.tab_span_mm / 2 + 9 + AXLE.bearing_mm[1])
 
 
 def _holes(lane: float, notches: int) -> list[Part]:
     """One notch marks the tight lane, two the sizes in dimensions.toml, three the wide lane."""
-    fit = Fit(*(size + (notches - 2) * STEP_MM for size in FIT))
+    fit = Fit(*(size + (notches - 2) * STEP_MM for size in astuple(FIT)))
     through = (0, THICKNESS)
     seat = servo_seat(CASE.shaft_offset_mm, through, fit)
     # Upright, as in the chassis: a hole prints to another size on its side.

@@ -6,11 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hardware import gauge, printed, render, robot, wheels
-from hardware.guide import body, scene
-from hardware.render import INK, Body
-from hardware.shapes import Point, from_manifold, mesh, to_manifold
-from hardware.sizes import ARM, CASE, SENSOR, WHEEL
+from hardware.cad import assembly, gauge, printed, wheels
+from hardware.cad.shapes import Point, from_manifold, mesh, to_manifold
+from hardware.cad.sizes import ARM, CASE, SENSOR, WHEEL
+from hardware.drawing import render
+from hardware.drawing.assembly_steps import body, scene
+from hardware.drawing.render import INK, Body
 from inchbot_sim.dimensions import DIMENSIONS, place
 
 
@@ -22,7 +23,7 @@ def _callout(axes: Axes, text: str, tip: Point, at: Point) -> None:
 def _horn_angles() -> Figure:
     figure = Figure((12, 6))
     axes = figure.subplots()
-    bodies = [body(item) for item in robot.items() if item.step != "cables"]
+    bodies = [body(item) for item in assembly.items() if item.step != "cables"]
     render.draw(axes, bodies, render.camera(0, 0))
     floor, gx, gy = -WHEEL.radius_mm, DIMENSIONS.gx, DIMENSIONS.gy
     elbow = place(ARM.shoulder_mm, gy.horn_deg, (ARM.upper_arm_mm, 0))
@@ -72,7 +73,7 @@ def _on_the_bed() -> Figure:
     figure = Figure((12, 7))
     for axes, name in zip(figure.subplots(2, 4).flat, printed.PRINTED, strict=True):
         triangles = np.asarray(printed.on_bed(name).triangles)
-        render.draw(axes, [Body(triangles, robot.ORANGE)], render.camera(-35, 35), pixels=700)
+        render.draw(axes, [Body(triangles, assembly.ORANGE)], render.camera(-35, 35), pixels=700)
         axes.set_title(name)
     return figure
 
@@ -80,7 +81,7 @@ def _on_the_bed() -> Figure:
 def _fit_gauge() -> Figure:
     figure, view = Figure((9, 6)), render.camera(-60, 50)
     axes = figure.subplots()
-    render.draw(axes, [Body(mesh(printed.solid("fit gauge")).triangles, robot.ORANGE)], view)
+    render.draw(axes, [Body(mesh(printed.solid("fit gauge")).triangles, assembly.ORANGE)], view)
     (tight, middle, wide), top, wall = gauge.LANES, gauge.THICKNESS, gauge.WALL_X[0]
     for text, spot, offset in (
         ("servo", (0, tight, top), (26, -20)),
@@ -100,7 +101,7 @@ def _fit_gauge() -> Figure:
 
 def _whole_robot() -> Figure:
     figure = Figure((11, 7))
-    render.draw(figure.subplots(), [body(item) for item in robot.items()], render.camera(32, 24))
+    render.draw(figure.subplots(), [body(item) for item in assembly.items()], render.camera(32, 24))
     return figure
 
 

@@ -13,14 +13,15 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
-Array = NDArray[np.float64]
+from hardware.cad.shapes import Array
+
 INK = "#0b63c5"  # of labels and dimensions
 
 
 class Body(NamedTuple):
     triangles: Array  # indexed by triangle, corner, axis
     colour: str
-    faded: bool = False
+    faded: bool = False  # as the guide shows what is already in place
 
 
 def camera(azimuth_deg: float, elevation_deg: float) -> Array:
@@ -36,12 +37,13 @@ def _rasterise(triangles: Array, shape: tuple[int, int]) -> tuple[NDArray[np.int
     nearest, depth = np.full(shape, -1), np.full(shape, -1e9)
     for number, ((x0, y0, z0), (x1, y1, z1), (x2, y2, z2)) in enumerate(triangles.tolist()):
         area = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)
-        if area < 1e-9:
+        if area < 1e-9:  # it faces away
             continue
         rows = slice(int(min(y0, y1, y2)), int(max(y0, y1, y2)) + 1)
         columns = slice(int(min(x0, x1, x2)), int(max(x0, x1, x2)) + 1)
         x = np.arange(columns.start, columns.stop) - x0
         y = np.arange(rows.start, rows.stop)[:, None] - y0
+        # Barycentric coordinates: a pixel is inside if u, v and 1 - u - v are positive.
         u = (x * (y2 - y0) - y * (x2 - x0)) / area
         v = (y * (x1 - x0) - x * (y1 - y0)) / area
         z = z0 + u * (z1 - z0) + v * (z2 - z0)

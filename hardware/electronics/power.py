@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.wiring import DIVIDER_KOHM
+from hardware.electronics.circuit import DIVIDER_KOHM
 from inchbot_firmware.drivers.battery import LOW_BELOW_MV
 from inchbot_sim.dimensions import DIMENSIONS, place
 
@@ -29,12 +29,13 @@ class Torques(NamedTuple):
 
 
 def vsys_range_v(cells_v: float) -> tuple[float, float]:
-    """On cells alone. The upper end counts on no drop at all, as at a very light load."""
+    """At the Pico's supply pin, on cells alone. At a very light load the diode drops nothing."""
     lowest = min(REGULATOR_V * (1 - REGULATOR_TOLERANCE), cells_v - DROPOUT_V) - DIODE_V
     return lowest, min(REGULATOR_V * (1 + REGULATOR_TOLERANCE), cells_v)
 
 
 def sense_v(cells_v: float) -> float:
+    """At the ADC pin, in the middle of the divider."""
     return cells_v * DIVIDER_KOHM[1] / sum(DIVIDER_KOHM)
 
 
@@ -46,6 +47,7 @@ def _torques(gx: float, gy: float) -> Torques:
     sole = z - arm.foot_radius_mm
     if sole > -DIMENSIONS.wheel.radius_mm:
         return Torques(0, 0)
+    # The foot and the wheels share the weight, by the lever rule about the axle.
     load = DIMENSIONS.mass_g * NEWTONS_PER_GRAM * DIMENSIONS.centre_of_mass_mm(gx, gy)[0] / x
     levers_mm = (abs(x - at[0]) + FOOT_FRICTION * (at[1] - sole) for at in (arm.shoulder_mm, elbow))
     return Torques(*(load * lever / 1000 for lever in levers_mm))

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from hardware import arm, chassis, printed, wheels
-from hardware.draughting import Sheet, figure_text
-from hardware.shapes import about
-from hardware.sizes import (
+from hardware.cad import arm, chassis, printed, wheels
+from hardware.cad.shapes import about
+from hardware.cad.sizes import (
     ARM,
     AXLE,
     CASE,
@@ -20,6 +19,7 @@ from hardware.sizes import (
     SKID,
     WHEEL,
 )
+from hardware.drawing.sheet import Sheet, mm_text
 
 AXES_NOTE = "Figures are millimetres from {}: x forward, y to the robot's left, z up."
 WINDOW = about(-CASE.shaft_offset_mm, CASE.length_mm + FIT.loose_mm)  # from a servo's shaft
@@ -28,7 +28,7 @@ PILOT = f"ø{FIT.pilot_mm:g}"
 
 
 def _hole(size: float) -> str:
-    return "ø" + figure_text(size)
+    return "ø" + mm_text(size)
 
 
 def _chassis() -> Sheet:
@@ -57,7 +57,7 @@ def _chassis() -> Sheet:
         },
     )
     heights = (CHASSIS.underside_mm, DECK_TOP, chassis.RAIL_TOP, 0, chassis.BOARD_Z)
-    switch = " × ".join(map(figure_text, PANEL.switch_mm))
+    switch = " × ".join(map(mm_text, PANEL.switch_mm))
     bearing = f"{_hole(AXLE.bearing_mm[0] + FIT.snug_mm)}, {AXLE.bearing_mm[1]:g} deep"
     sheet.view(
         solid,

@@ -2,13 +2,12 @@
 
 import numpy as np
 from build123d import Edge, Part
-from numpy.typing import NDArray
 from trimesh import Trimesh
 
-from hardware import arm, chassis, wheels
-from hardware.bought import BOARD_TOP, PLUG_TOP
-from hardware.shapes import Point3, Span, about, box, cut, tube
-from hardware.sizes import ARM, CASE, DECK_TOP, SIDE
+from hardware.cad import arm, chassis, wheels
+from hardware.cad.bought import BOARD_TOP, PLUG_TOP
+from hardware.cad.shapes import Array, Point3, Span, about, box, cut, tube
+from hardware.cad.sizes import ARM, CASE, DECK_TOP, SIDE
 
 RADIUS = 1.1
 ARM_EDGE = arm.MOUNT_WIDTH / 2
@@ -19,7 +18,8 @@ def _into_plug(y: float) -> list[Point3]:
     return [(x + 9, y, PLUG_TOP + 8), (x, y, PLUG_TOP + 1.2)]
 
 
-def routes(upper_arm: NDArray[np.float64]) -> dict[str, list[Point3]]:
+def routes(upper_arm: Array) -> dict[str, list[Point3]]:
+    """The points that each cable passes through, given the matrix that places the upper arm."""
     x, z = ARM.shoulder_mm
     outlet = CASE.length_mm / 2 - CASE.shaft_offset_mm + 1.2  # from the shaft, near the base
     edge_y, elbow = sum(arm.thickness(arm.ELBOW_Y)) / 2, ARM.upper_arm_mm
@@ -80,6 +80,7 @@ def _tie(x: float, y: Span, z: Span) -> Part:
 
 
 def ties() -> list[tuple[str, Part]]:
+    """Each tie, with the frame that it moves in."""
     rail = about(sum(chassis.RAIL_Y) / 2, 3.2), (DECK_TOP + 3.5, chassis.RAIL_TOP + 3.2)
     return [
         *(("chassis", _tie(x, *rail)) for x in chassis.RAIL_TIES),

@@ -7,20 +7,18 @@ from functools import cache, cached_property
 
 import numpy as np
 from build123d import Axis, Part
-from numpy.typing import NDArray
 from trimesh import Trimesh
 from trimesh.transformations import rotation_matrix, translation_matrix
 
-from hardware import arm, bought, cables, chassis, printed, wheels
-from hardware.shapes import Point3, mesh, rod_y
-from hardware.sizes import ARM, AXLE, BATTERY, CASE, DECK_TOP, HORN, SCREW, SENSOR, WHEEL
+from hardware.cad import arm, bought, cables, chassis, printed, wheels
+from hardware.cad.shapes import Array, Point3, along, mesh, rod_y
+from hardware.cad.sizes import ARM, AXLE, BATTERY, CASE, DECK_TOP, HORN, SCREW, SENSOR, WHEEL
 from inchbot_sim.dimensions import DIMENSIONS
 
-Array = NDArray[np.float64]
 UP, DOWN, LEFT, RIGHT = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0), (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
 ORANGE, BLACK, STEEL, GREEN = "#f08a24", "#44464c", "#aab2bd", "#2f9e5b"
 BLUE, WHITE, RED = "#4a5fc1", "#f4f1e4", "#d33"
-M2_SCREW, SHAFT_SCREW = "M2 x 6 screw", "servo shaft screw"
+STEEL_G_MM3 = 7.9e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +29,7 @@ class Item:
     colour: str
     step: str = ""  # of the assembly guide; empty for what is there before the first
     source: Point3 = UP  # the direction it comes from
-    travel_mm: float = 25.0
+    travel_mm: float = 25.0  # how far from its place the guide draws it
     onto: str = "chassis"  # the part it joins, and then moves with
     frame: str = "chassis"  # or "wheel", "upper_arm", "forearm"
     seat: Point3 | None = None  # of a screw's head
@@ -45,6 +43,8 @@ def frames(
     gx_deg: float = DIMENSIONS.gx.horn_deg,
     gy_deg: float = DIMENSIONS.gy.horn_deg,
 ) -> dict[str, Array]:
+    """For each frame, the 4×4 matrix that takes its points into the chassis' axes."""
+
     def joint(x: float, z: float, degrees: float) -> Array:
         turn = rotation_matrix(math.radians(degrees), RIGHT)  # type: ignore[no-untyped-call]
         return np.asarray(translation_matrix((x, 0, z)) @ turn)  # type: ignore[no-untyped-call]
@@ -70,12 +70,13 @@ def _printed(name: str, step: str = "", source: Point3 = UP) -> Item:
     return Item(name, printed.solid(name), printed.mass_g(name), ORANGE, step, source)
 
 
-def _screw(seat: Point3, source: Point3, step: str, name: str = M2_SCREW) -> Item:
-    solid = bought.screw(seat, bought.along((0, 0, 0), source, -1))
-    return Item(name, solid, SCREW.mass_g, STEEL, step, source, 45, seat=seat)
+def _screw(seat: Point3, source: Point3, step: str, travel_mm: float = 45) -> Item:
+    solid = bought.screw(seat, along((0, 0, 0), source, -1))
+    return Item("M2 x 6 screw", solid, SCREW.mass_g, STEEL, step, source, travel_mm, seat=seat)
 
 
 def _on(onto: str, frame: str, *items: Item) -> Iterator[Item]:
+    """These items, fixed to that part and moving in that frame."""
     return (replace(item, onto=onto, frame=frame) for item in items)
 
 
@@ -97,13 +98,13 @@ def _running_gear() -> Iterator[Item]:
     for side, source in ((1, LEFT), (-1, RIGHT)):
         yield Item("623 bearing", bought.bearing(side), 1.6, STEEL, "axle", source, 14)
     axle = rod_y((0, 0), wheels.AXLE_Y, AXLE.diameter_mm)
-    yield Item("axle", axle, axle.volume * 7.9e-3, STEEL, "axle", RIGHT, 95, frame="wheel")
+    yield Item("axle", axle, axle.volume * STEEL_G_MM3, STEEL, "axle", RIGHT, 95, frame="wheel")
     for name, side, source in (("encoder wheel", 1, LEFT), ("plain wheel", -1, RIGHT)):
         tyre = bought.o_ring(0, side * WHEEL.track_mm / 2, WHEEL.radius_mm)
         yield from _on(name, "wheel", Item("tyre O-ring", tyre, 0.9, BLACK, "tyres", source, 16))
         seat = (0, side * wheels.SET_SCREW_Y, AXLE.diameter_mm / 2 + SCREW.length_mm)
         yield from _on("chassis", "wheel", _printed(name, "wheels", source))
-        yield from _on("chassis", "wheel", replace(_screw(seat, UP, "set screws"), travel_mm=25))
+        yield from _on("chassis", "wheel", _screw(seat, UP, "set screws", 25))
     magnet = rod_y((0, 0), wheels.MAGNET_Y, SENSOR.magnet_mm[0])
     yield from _on("encoder wheel", "wheel", Item("magnet", magnet, 0.5, RED, "tyres", LEFT, 45))
     yield from _on(
@@ -122,7 +123,7 @@ def _servo(step: str, at: Point3, upright: bool) -> Iterator[Item]:
     yield Item("MG90S servo", solid, CASE.mass_g, BLUE, step, LEFT)
     for hole in arm.TAB_HOLES:
         seat = (x, y + CASE.tab_mm, z + hole) if upright else (x + hole, y + CASE.tab_mm, z)
-        yield replace(_screw(seat, LEFT, step), travel_mm=60)
+        yield _screw(seat, LEFT, step, 60)
 
 
 def _link(name: str, servo_y: float, inner_y: float) -> Iterator[Item]:
@@ -132,14 +133,11 @@ def _link(name: str, servo_y: float, inner_y: float) -> Iterator[Item]:
         name,
         frame,
         Item("servo horn", horn, 0.3, WHITE, f"{name} horn", LEFT, 18),
-        *(
-            replace(_screw((x, outer_y, 0), RIGHT, f"{name} horn"), travel_mm=22)
-            for x in arm.HORN_SCREWS
-        ),
+        *(_screw((x, outer_y, 0), RIGHT, f"{name} horn", 22) for x in arm.HORN_SCREWS),
     )
     link = replace(_printed(name, name, RIGHT), travel_mm=45)
-    shaft_screw = _screw((0, servo_y - HORN.face_mm, 0), RIGHT, name, SHAFT_SCREW)
-    yield from _on("chassis", frame, link, replace(shaft_screw, travel_mm=65))
+    shaft_screw = _screw((0, servo_y - HORN.face_mm, 0), RIGHT, name, 65)
+    yield from _on("chassis", frame, link, replace(shaft_screw, name="servo shaft screw"))
 
 
 def _arm() -> Iterator[Item]:

@@ -2,9 +2,9 @@
 
 from build123d import Axis, Part
 
-from hardware import arm, wheels
-from hardware.shapes import about, box, cut, join, prism_x, rod_y, rod_z, teardrop_y
-from hardware.sizes import (
+from hardware.cad import arm, wheels
+from hardware.cad.shapes import about, box, cut, join, prism_x, rod_y, rod_z, teardrop_y
+from hardware.cad.sizes import (
     ARM,
     AXLE,
     BATTERY,

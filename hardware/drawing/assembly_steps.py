@@ -9,9 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hardware import render, robot
-from hardware.render import INK, Array, Body
-from hardware.robot import Item
+from hardware.cad import assembly
+from hardware.cad.assembly import Item
+from hardware.cad.shapes import Array
+from hardware.drawing import render
+from hardware.drawing.render import INK, Body
 
 SIZE_INCHES = (9, 6)
 # In build order, each with the camera's azimuth and elevation.
@@ -42,19 +44,21 @@ class Scene(NamedTuple):
 
 
 def scene(step: str) -> Scene:
+    """What lies on the bench in this step."""
     order = ["", *STEPS]
-    earlier = [item for item in robot.items() if order.index(item.step) < order.index(step)]
+    earlier = [item for item in assembly.items() if order.index(item.step) < order.index(step)]
 
     def carried(part: Item) -> list[Item]:
         return [part, *(on for item in earlier if item.onto == part.name for on in carried(item))]
 
-    new = [item for item in robot.items() if item.step == step]
-    bases = [item for item in robot.items() if item.name in {part.onto for part in new}]
+    new = [item for item in assembly.items() if item.step == step]
+    bases = [item for item in assembly.items() if item.name in {part.onto for part in new}]
     return Scene([on for base in bases for on in carried(base)], [(n, carried(n)) for n in new])
 
 
 def body(item: Item, shift: Array | float = 0.0, faded: bool = False) -> Body:
-    frame = robot.frames()[item.frame]
+    """The item ready to draw, with the arm at its horn angles."""
+    frame = assembly.frames()[item.frame]
     return Body(item.mesh.triangles @ frame[:3, :3].T + frame[:3, 3] + shift, item.colour, faded)
 
 
@@ -67,6 +71,7 @@ def _label(axes: Axes, view: Array, parts: Iterable[tuple[str, Body]]) -> None:
     """Name each kind of part once, in rows above and below the picture."""
     kinds = defaultdict(list)
     for name, part in parts:
+        # Point at the middle of the side that is nearest to the eye.
         spots = part.triangles.mean(axis=1) @ view.T
         spots = spots[spots[:, 2] >= np.percentile(spots[:, 2], 60)]
         kinds[name].append(spots[np.linalg.norm(spots - _middle(spots), axis=1).argmin()])
@@ -79,7 +84,7 @@ def _label(axes: Axes, view: Array, parts: Iterable[tuple[str, Body]]) -> None:
     axes.apply_aspect()
     inches = axes.get_position().width * SIZE_INCHES[0]
     for above, row in rows.items():
-        free = 0.0
+        free = 0.0  # where the last label ended, as a share of the width
         for x, y, text in sorted(row):
             half = (0.045 * len(text) + 0.2) / inches
             across = max(min((x - left) / (right - left), 1 - half * len(row)), free + half)

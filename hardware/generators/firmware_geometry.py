@@ -1,17 +1,16 @@
-"""Write the firmware's geometry.py from dimensions.toml: `python -m hardware.geometry`."""
+"""The firmware's geometry.py, since a board cannot read dimensions.toml."""
 
-from pathlib import Path
-
+from hardware import FOLDER
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.dimensions import DIMENSIONS
 
-TARGET = Path(__file__).parents[1] / "firmware" / "inchbot_firmware" / "geometry.py"
+TARGET = FOLDER.parent / "firmware" / "inchbot_firmware" / "geometry.py"
 
 
-def geometry_source() -> str:
+def source() -> str:
     wheel, servo = DIMENSIONS.wheel, DIMENSIONS.servo
     return f'''\
-"""The reference robot. Generated from dimensions.toml by `python -m hardware.geometry`."""
+"""The reference robot. Generated from dimensions.toml by `python -m hardware`."""
 
 # Pulse widths at gx's first and last position, then at gy's. Towards the last position gx
 # reaches the foot forward and gy lifts it.
@@ -21,5 +20,5 @@ RATED_US_PER_S = {round(servo.speed_deg_s * servo.us_per_deg)}  # a servo's top 
 '''
 
 
-if __name__ == "__main__":
-    TARGET.write_text(geometry_source(), encoding="utf-8", newline="\n")
+def write() -> None:
+    TARGET.write_text(source(), encoding="utf-8", newline="\n")

@@ -5,8 +5,8 @@ Both shafts point to the robot's right, so a longer pulse raises either joint's 
 
 from build123d import Part
 
-from hardware.shapes import Span, about, box, cut, join, ring_groove, rod_y, taper_y
-from hardware.sizes import ARM, AXLE, CASE, FIT, HORN, PLASTIC, SCREW_CLEARANCE, SIDE, Fit
+from hardware.cad.shapes import Span, about, box, cut, join, ring_groove, rod_y, taper_y
+from hardware.cad.sizes import ARM, AXLE, CASE, FIT, HORN, PLASTIC, SCREW_CLEARANCE, SIDE, Fit
 
 # The face of each servo's tabs. A link's inner face is one horn further to the right.
 SHOULDER_Y = SIDE - CASE.base_mm
@@ -14,14 +14,15 @@ ELBOW_Y = SHOULDER_Y - HORN.face_mm + HORN.thickness_mm
 FOREARM_Y = ELBOW_Y - HORN.face_mm + HORN.thickness_mm
 
 TAB_HOLES = about(-CASE.shaft_offset_mm, CASE.hole_pitch_mm)  # along a servo, from its shaft
-HORN_SCREWS = (HORN.reach_mm - 8, HORN.reach_mm - 2)
+HORN_SCREWS = (HORN.reach_mm - 8, HORN.reach_mm - 2)  # along a link, from its pivot
 FOOT_RINGS = (-4.0, 4.0)  # either side of the robot's middle, so that it pulls straight
-MOUNT_WIDTH = CASE.width_mm + 6
-HUB = HORN.hub_mm + 7
-TIE_X = HORN.reach_mm + 8
+MOUNT_WIDTH = CASE.width_mm + 6  # of the plastic round a servo
+HUB = HORN.hub_mm + 7  # the width of a link at its pivot
+TIE_X = HORN.reach_mm + 8  # of the cable tie on the upper arm
 
 
 def thickness(inner_y: float) -> Span:
+    """The y that a link or wall takes up, given its left face."""
     return inner_y - PLASTIC.link_mm, inner_y
 
 

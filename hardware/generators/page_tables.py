@@ -1,12 +1,14 @@
-"""Fills in the build pages' tables: whatever stands between <!-- NAME --> and <!-- end -->."""
+"""The tables in the builder's pages: whatever stands between <!-- NAME --> and <!-- end -->."""
 
 import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from hardware import FOLDER, perfboard, power, printed, robot
-from hardware.wiring import gpio
-from inchbot_firmware.boards import BOARDS, PIN_NAMES
+from hardware import FOLDER
+from hardware.cad import assembly, printed
+from hardware.electronics import perfboard, power
+from inchbot_firmware.boards import BOARDS
+from inchbot_protocol.settings import PINS
 from inchbot_sim.dimensions import DIMENSIONS
 
 _BLOCK = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
@@ -57,7 +59,8 @@ def _prints() -> str:
 
 def _pins() -> str:
     rows = (
-        (f"`{name}`", _USES[name], *(gpio(chip, name) for chip in BOARDS)) for name in PIN_NAMES
+        (f"`{name}`", _USES[name], *(board.pins[name] for board in BOARDS.values()))
+        for name in PINS
     )
     return _table(("Setting", "Goes to", *BOARDS), rows)
 
@@ -81,7 +84,8 @@ def _voltages() -> str:
 def _currents() -> str:
     def total(servo_ma: int, board_ma: int) -> str:
         drawn = 2 * servo_ma + board_ma
-        return f"{drawn} mA" + (f", {power.USABLE_MAH / drawn:.1f} h" if drawn < 1000 else "")
+        stalled = drawn >= 1000  # nobody runs it like that, so it has no run time
+        return f"{drawn} mA" + ("" if stalled else f", {power.USABLE_MAH / drawn:.1f} h")
 
     rows = (
         (name, f"{servo_ma} mA", *(total(servo_ma, ma) for ma in power.BOARD_MA.values()))
@@ -113,7 +117,7 @@ def _angles() -> str:
 
 
 def _balance() -> str:
-    mass_g, (x, _, z) = robot.mass_and_centre(robot.items(), robot.frames())
+    mass_g, (x, _, z) = assembly.mass_and_centre(assembly.items(), assembly.frames())
     simulated = DIMENSIONS.centre_of_mass_mm(DIMENSIONS.gx.horn_deg, DIMENSIONS.gy.horn_deg)
     rows = (
         (name, *(f"{value:.1f}" for value in values))

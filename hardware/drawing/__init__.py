@@ -1,0 +1,1 @@
+"""Everything in pictures/, drawn from the CAD and the circuit."""
