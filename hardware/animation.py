@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from numpy.typing import NDArray
 from PIL import Image
 
 from hardware import DOC_IMAGES
-from inchbot.views.side_view import INK, PRINTED, draw_floor, draw_robot, pixels_of
+from inchbot.views.side_view import BOTTOM_MM, INK, PRINTED, SideView
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.trial import Trial
 from inchbot_sim.bench.worlds import PhysicsWorld
@@ -22,6 +24,7 @@ SEED = 0
 FILM_MS = 14_000
 FRAME_MS = 50
 SHORTEST_VIEW_MM = 400
+VIEW_HEIGHT_MM = 104
 GRID = Grid(5, 5)
 GREY, BLUE = "#aaaaaa", "#0072b2"
 
@@ -90,14 +93,24 @@ def draw_policy(axes: Axes, frame: Frame) -> None:
 def draw_frame(frame: Frame, view_mm: tuple[float, float]) -> Figure:
     figure = Figure(figsize=(8.8, 2.4), dpi=100)
     scene, grid = figure.add_axes((0, 0.02, 0.76, 0.68)), figure.add_axes((0.79, 0.1, 0.2, 0.78))
-    draw_floor(scene, *view_mm)
-    draw_robot(scene, frame.pose, frame.wheel_turns)
+    left_mm, width_mm = view_mm[0], round(view_mm[1] - view_mm[0])
+    view = SideView(left_mm, width_mm, VIEW_HEIGHT_MM, px_per_mm=5)  # shrinking it smooths it
+    view.draw_robot(frame.pose, frame.wheel_turns)
+    edges = (left_mm, left_mm + width_mm, BOTTOM_MM, BOTTOM_MM + VIEW_HEIGHT_MM)
+    scene.imshow(view.image, extent=edges)
+    scene.set_axis_off()
     draw_policy(grid, frame)
     clock = f"{frame.ms / 1000:4.1f} s   step {frame.step}"
     figure.text(0.02, 0.85, clock, size=17, family="monospace", color=INK)
     label = "Simulated: the firmware learns from nothing in MuJoCo, shown in real time"
     figure.text(0.02, 0.75, label, size=10, color=INK)
     return figure
+
+
+def pixels_of(figure: Figure) -> NDArray[np.uint8]:
+    """Indexed by row, column, and red, green or blue."""
+    rgba, (width, height) = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    return np.frombuffer(rgba, np.uint8).reshape(height, width, 4)[:, :, :3].copy()
 
 
 def main() -> None:

@@ -45,3 +45,15 @@ def make_lossy(port, share, seed):
 
     port.read = lambda size: spoil(read(size))
     port.write = lambda data: write(spoil(data))
+
+
+def every_cycle(grid):
+    def extend(path):
+        for state in (grid.after(path[-1], action) for action in range(4)):
+            if state == path[0]:
+                yield tuple(path)
+            elif state > path[0] and state not in path:
+                yield from extend([*path, state])
+
+    for first in range(grid.states):
+        yield from extend([first])

@@ -26,12 +26,8 @@ class Console:
             self.write(b"")
             return b""  # no new request before the last reply is out, so replies cannot pile up
         # A read blocks until it is full and a poll promises one byte, so go byte by byte.
-        ready, read_into, byte, line = (
-            self._poll.ipoll,
-            self._stdin.readinto,
-            self._byte,
-            self._line,
-        )
+        ready, read_into = self._poll.ipoll, self._stdin.readinto
+        byte, line = self._byte, self._line
         count = 0
         while count < limit:
             for _ in ready(0):

@@ -14,10 +14,10 @@ from rp2040py.utils.logging import ConsoleLogger, LogLevel
 
 from boards.interpreter import CACHE, Unavailable, add_files
 from inchbot.flashing.bundle import MAIN, compile_firmware
-from inchbot_firmware.boards import BOARDS, PIN_NAMES
+from inchbot_firmware.boards import BOARDS
 from inchbot_firmware.drivers import as5600, battery
 
-PINS = dict(zip(PIN_NAMES, BOARDS["RP2040"]["pins"], strict=True))
+PINS = BOARDS["RP2040"].pins
 FILESYSTEM = slice(0xA0000, 0x200000)
 MS = 1e6  # the emulator counts nanoseconds
 _I2C_BYTE_NS = 9 / 400e3 * 1e9

@@ -81,7 +81,7 @@ def counting_edges(pico, robot, count):
     end = list(robot.feed())[-1]
     return {
         "counted, mm": end["x_mm"],
-        "turned, mm": (pico.rig.wheel_counts() - start) * 1000 / robot.settings["counts_per_m"],
+        "turned, mm": (pico.rig.wheel_counts() - start) * 1000 / robot.settings.counts_per_m,
         "lost edges": robot.sense()["encoder"]["lost_edges"],
     }
 
@@ -109,7 +109,7 @@ def uploading(pico, robot):
     return {"upload, ms": clock() - backed_up, "with handshake and backup, ms": clock() - start}
 
 
-def planning(pico, settings, side, count):
+def planning(pico, side, count):
     """Ends the firmware. Raises if the learner allocates."""
     steps = [
         (
@@ -119,7 +119,7 @@ def planning(pico, settings, side, count):
         )
         for step in virtual_run(side, count)[0]
     ]
-    call = f"replay({settings | {'nx': side, 'ny': side, 'seed': SEED}!r}, {steps})"
+    call = f"replay({side}, {steps})"
     output = pico.run_python((ON_BOARD / "time_learner.py").read_text() + call, 60_000)
     longest_slice, *spent = (us / 1000 for us in json.loads(output))
     return {
@@ -142,10 +142,10 @@ def main():
     show("Uploading 5x5", uploading(pico, robot))
     show("Walking, 2 s", moving(pico, robot, "walk", 2000))
     show("Tuning, 5 s", moving(pico, robot, "tune", 5000))
-    show("The learner alone, 5x5, 40 steps", planning(pico, robot.settings, 5, 40))
+    show("The learner alone, 5x5, 40 steps", planning(pico, 5, 40))
     pico, robot = booted_robot()
     show("Learning 16x16, 6 steps", learning(pico, robot, 16, 6))
-    show("The learner alone, 16x16, 6 steps", planning(pico, robot.settings, 16, 6))
+    show("The learner alone, 16x16, 6 steps", planning(pico, 16, 6))
     show("Quadrature encoder, 8 steps", counting_edges(*booted_robot(quadrature=True), 8))
 
 

@@ -76,7 +76,7 @@ class StandIn:
         config = {
             "board": self.board,
             "family": "RP2" if self.chip.startswith("RP2") else self.chip,
-            "servo_pins": BOARDS[self.chip]["pins"][:2],
+            "servo_pins": [BOARDS[self.chip].pins[name] for name in ("pin_gx", "pin_gy")],
             "version": self.version,
             "start_up": self.start_up,
             "now": (1 << 30) - 2000,  # the tick counter wraps soon

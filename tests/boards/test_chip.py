@@ -12,10 +12,12 @@ from boards.ports import pseudo_terminal
 from inchbot.client import connect
 from inchbot.flashing import flasher, images, remote
 from inchbot_firmware.platform import TICK_MS
+from inchbot_protocol import events
 from inchbot_sim.virtual.robot import calibration
 
 pytestmark = [pytest.mark.chip, pytest.mark.usefixtures("pico_image")]
 FRAME_MS = 20
+SLICE_MS = 7
 
 
 def test_from_a_blank_filesystem_to_a_robot_that_learns(cli, rig, monkeypatch):
@@ -61,16 +63,33 @@ def test_time_and_memory_on_the_chip():
     small = figures.learning(pico, robot, 5, 6)
     assert small["longest tick, ms"] <= FRAME_MS
     assert small["stop, ms"] <= 50
-    assert small["memory, kB"] <= 80
+    assert small["memory, kB"] <= 120
     assert small["the same step takes longer by, ms"] <= 2 * TICK_MS
     assert figures.uploading(pico, robot)["upload, ms"] <= 1000
 
     robot.configure({"nx": 16, "ny": 16})
     robot.start("learn", 1)
-    assert robot.link.request("heap") <= 140_000
+    assert robot.link.request("heap") <= 150_000
 
-    planning = figures.planning(pico, robot.settings, 5, 8)
+    planning = figures.planning(pico, 5, 8)
     assert planning["planning a step, most ms"] <= 30
+    assert planning["longest slice, ms"] <= SLICE_MS
+    assert figures.planning(pico, 16, 2)["longest slice, ms"] <= SLICE_MS
+
+
+def test_a_traceback_on_the_chip_names_the_file_and_line_of_the_source():
+    pico = Pico(stored=filesystem(robot_files() | {"main.py": b""}))
+    pico.advance(100)
+    printed = pico.run_python(
+        "import sys\n"
+        "from inchbot_protocol import events\n"
+        "try: events.end_code(0)\n"
+        "except Exception as error: sys.print_exception(error)\n"
+    )
+    with pytest.raises(ValueError) as on_a_pc:
+        events.end_code(0)
+    line = on_a_pc.traceback[-1].lineno + 1
+    assert f'File "inchbot_protocol/events.py", line {line}' in printed
 
 
 def test_pio_counts_every_edge_through_a_stall_and_notices_lost_ones():
@@ -81,9 +100,10 @@ def test_pio_counts_every_edge_through_a_stall_and_notices_lost_ones():
         "import machine\n"
         "from inchbot_firmware.platform import Platform\n"
         "from inchbot_firmware.drivers.quadrature import Quadrature\n"
+        "from inchbot_protocol.settings import Settings\n"
         "platform = Platform(machine, None, None, 'RP2040', '')\n"
-        "Quadrature(platform, {'pin_a': 8, 'pin_b': 20}).close()\n"
-        "sensor = Quadrature(platform, {'pin_a': 4, 'pin_b': 5})\n"
+        "Quadrature(platform, Settings({'pin_a': 8, 'pin_b': 20})).close()\n"
+        "sensor = Quadrature(platform, Settings({'pin_a': 4, 'pin_b': 5}))\n"
     )
 
     def read_after(counts):

@@ -10,4 +10,4 @@ def test_the_learner_allocates_nothing_and_agrees_with_cpython(micropython, caps
     expected = capsys.readouterr().out
     assert run_script("rough_life.py", *life) == expected
     if life[0] == 5:
-        assert expected.startswith("1 8 ")  # it noticed the change, and dropped the lesson
+        assert expected.startswith("1 8 ")  # it noticed the change, and dropped the prior

@@ -44,7 +44,7 @@ def calibrated(board, **settings):
     return board
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", list(LEARNERS))
 def test_a_whole_run_in_192_kb_takes_the_same_steps_as_under_cpython(cli, stand_in, learner):
     board = calibrated(stand_in(heap="192k"))
     run = ("learn", "--learner", learner, "--seed", 7, "--steps", 160)

@@ -6,7 +6,6 @@ import pytest
 
 from boards.emulator import Pico, filesystem, robot_files
 from boards.interpreter import ON_BOARD
-from inchbot_protocol import policy
 
 
 @pytest.mark.chip
@@ -18,7 +17,5 @@ def test_the_textbook_learners_keep_to_small_integers(pico_image, monkeypatch, c
     pico.advance(200)
     on_chip = pico.run_python(script.read_text())
     monkeypatch.setitem(sys.modules, "micropython", Mock())
-    on_pc = runpy.run_path(str(script))
-    for name in ("Q_LIMIT", "REWARD_LIMIT", "MAX_VISITS"):
-        assert on_pc[name] == getattr(policy, name)
+    runpy.run_path(str(script))
     assert on_chip.splitlines() == capsys.readouterr().out.splitlines()

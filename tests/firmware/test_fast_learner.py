@@ -14,15 +14,14 @@ from inchbot_firmware.learners.fast.planner import Plan
 from inchbot_firmware.learners.fast.reward_model import ZERO
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.errors import InchbotError
-from inchbot_protocol.grid import Grid
+from inchbot_protocol.grid import DOWN, LEFT, RIGHT, UP, Grid
 from inchbot_protocol.policy import REWARD_LIMIT, Policy
+from inchbot_protocol.settings import Settings
 from inchbot_sim.families import FAMILIES, UNFAMILIAR, make_table
 from inchbot_sim.solvers import best_cycle, cycle_mean
 from inchbot_sim.tables import RewardTable
-from inchbot_sim.training.pretrain import policy_for, taught_policy
+from inchbot_sim.training.policies import policy_for, taught_policy
 from support import random_policy
-
-RIGHT, LEFT, UP, DOWN = range(4)
 
 
 def crawler(rows=(0, 1), mm=10.0, pull=LEFT):
@@ -39,7 +38,7 @@ class Run:
     def __init__(self, table, seed=0, policy=None, kind=FastLearner):
         self.table, self.rng = table, random.Random(seed)
         self.policy = policy or Policy(table.grid)
-        self.learner = kind(self.policy, {}, Rng(seed))
+        self.learner = kind(self.policy, Settings(), Rng(seed))
         self.mm = 0
         self.think()
 
@@ -50,7 +49,7 @@ class Run:
     def step(self, off_mm=0):
         state = self.policy.start
         action = self.learner.choose(state)
-        slot = state * 4 + action
+        slot = self.table.grid.slot(state, action)
         self.policy.start = self.table.grid.target[slot]
         assert self.policy.start >= 0
         self.mm += self.table.reward[slot]
@@ -161,7 +160,7 @@ def test_it_resumes_from_the_policy_alone():
     assert min(run.qualities(40)) == 1
 
 
-def test_a_right_lesson_is_walked_at_once():
+def test_a_right_prior_is_walked_at_once():
     run = Run(crawler(), policy=policy_for(crawler()))
     assert min(run.qualities(30)) == 1
     assert run.mm > 0.7 * 30 * best_cycle(run.table)[1]
@@ -177,7 +176,7 @@ def test_a_right_lesson_is_walked_at_once():
         (make_table("random", 1), 50),
     ],
 )
-def test_a_wrong_lesson_is_corrected(taught, most):
+def test_a_wrong_prior_is_corrected(taught, most):
     assert Run(crawler(), policy=policy_for(taught)).steps_to_gait() <= most
 
 
@@ -240,7 +239,7 @@ def test_nothing_overflows_on_extreme_readings(checked_learner, sides):
         run = Run(RewardTable(grid, [0.0] * grid.slots), policy=policy, kind=checked_learner)
         for step in range(180):
             if step % 60 == 30:
-                run.learner.boredom = 2048
+                run.learner.staleness = 2048
             run.step(rng.choice([(0,), (1000, -1000), (1000,), (0, 0.2, -1000)][step // 15 % 4]))
         policy.check()
 

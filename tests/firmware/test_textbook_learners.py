@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from inchbot_firmware.learners.base import at_once
 from inchbot_firmware.learners.exploration import Explorer
 from inchbot_firmware.learners.qlearning import QLearner
 from inchbot_firmware.learners.textbook import discounted
@@ -13,6 +14,7 @@ from inchbot_firmware.learners.valueiteration import Ravensburg, TunedValueItera
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import MAX_VISITS, Q_LIMIT, REWARD_LIMIT, SCALE, Policy
+from inchbot_protocol.settings import Settings
 from inchbot_sim.mdp import allowed
 from inchbot_sim.solvers import best_cycle, value_iteration
 from inchbot_sim.tables import RewardTable, read_table
@@ -24,24 +26,20 @@ KINDS = [QLearner, Ravensburg, TunedValueIteration]
 
 
 def make(kind, policy, seed=0, **changes):
-    settings = {"gamma": -1, "alpha": 1000, "epsilon": -1, "explore": "greedy"} | changes
-    return kind(policy, settings, Rng(seed))
+    return kind(policy, Settings(changes), Rng(seed))
 
 
 def teach(learner, state, action, reward):
-    learner.observe(state, action, reward)
-    while learner.think():
-        pass
+    at_once(learner.learn(state, action, reward))
 
 
 def run(learner, rewards_mm, steps):
     policy = learner.policy
     for _ in range(steps):
         state = policy.start
-        slot = state * 4 + learner.choose(state)
-        policy.start = policy.grid.target[slot]
-        assert policy.start >= 0
-        teach(learner, state, slot % 4, round(rewards_mm[slot] * SCALE))
+        action = learner.choose(state)
+        assert policy.grid.after(state, action) >= 0
+        teach(learner, state, action, round(rewards_mm[policy.grid.slot(state, action)] * SCALE))
     return policy
 
 
@@ -129,7 +127,7 @@ def test_each_exploration_finds_the_gait(kind, explore):
 def test_settings_take_effect_between_steps():
     learner = make(QLearner, Policy(Grid(2, 2)))
     teach(learner, 1, 1, 1000)
-    learner.settings.update(gamma=500, alpha=200, epsilon=0)
+    learner.settings.gamma, learner.settings.alpha, learner.settings.epsilon = 500, 200, 0
     teach(learner, 0, 0, 0)
     assert learner.policy.q[0] == 100
     assert {learner.choose(0) for _ in range(50)} == {0}
@@ -164,7 +162,7 @@ def test_vdbe_explores_again_where_values_change():
 
 
 def test_epsilon_follows_its_schedule_across_runs():
-    policy, settings = Policy(Grid(5, 5)), {"epsilon": -1, "explore": "greedy"}
+    policy, settings = Policy(Grid(5, 5)), Settings()
     for steps, epsilon in [(0, 0), (40, 300), (80, 600), (160, 350), (9000, 100)]:
         policy.visits[0] = steps
         explorer = Explorer(policy, settings, Rng(0), ((0, 0), (10, 600), (30, 100)))

@@ -6,7 +6,6 @@ import pytest
 
 from inchbot_firmware.persistence.storage import Storage
 from inchbot_protocol.errors import InchbotError
-from inchbot_protocol.settings import LIMITS
 from support import packed
 
 
@@ -38,7 +37,7 @@ def test_pulses_are_ramped_inside_the_limits_and_end_with_the_run(robot, virtual
     robot.start("learn", 20, learner="q")
     pulses = watch(virtual, 21_000, lambda: tuple(virtual.rig.pulses_us))
     assert pulses[-1] == (0, 0)
-    limits = [robot.settings[name] for name in LIMITS]
+    limits = robot.settings.limits_us()
     for joint, ends in enumerate((limits[:2], limits[2:])):
         widths = [pair[joint] for pair in pulses if pair[joint]]
         assert [min(widths), max(widths)] == sorted(ends)

@@ -15,9 +15,8 @@ from inchbot_sim.bench.trial import Trial
 from inchbot_sim.bench.worlds import PhysicsWorld, TableWorld
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.families import make_table
-from inchbot_sim.solvers import cycle_slots
 from inchbot_sim.tables import RewardTable, read_table
-from inchbot_sim.training.pretrain import policy_for
+from inchbot_sim.training.policies import policy_for
 from support import TEXTBOOK, records
 
 SIM = ("--port", "sim://")
@@ -34,7 +33,7 @@ def one_way_world(noise=0.0):
     grid = Grid(4, 4)
     table = RewardTable(grid, [0.0] * grid.slots, [noise] * grid.slots)
     for cycle, mm in (([0, 1, 5, 4], 5), ([0, 4, 5, 1], 1), ([10, 11, 15, 14], -4)):
-        for slot in cycle_slots(grid, cycle):
+        for slot in grid.slots_round(cycle):
             table.reward[slot] = mm
     return TableWorld(table)
 

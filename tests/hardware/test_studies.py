@@ -7,7 +7,7 @@ from hardware.design_study import designs, study_row
 from matplotlib.colors import to_rgb
 
 from hardware import animation
-from inchbot.views.side_view import INK, PRINTED, pixels_of
+from inchbot.views.side_view import INK, PRINTED
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.case import Case
 from inchbot_sim.bench.trial import Trial
@@ -70,7 +70,7 @@ def test_a_frame_shows_the_robot_in_its_pose_and_the_gait_in_blue(frames, index)
     frame = frames[index]
     figure = animation.draw_frame(frame, (-30, 400))
     figure.set_dpi(400)  # so that no probe falls on a blurred edge
-    pixels, (scene, policy) = pixels_of(figure), figure.axes
+    pixels, (scene, policy) = animation.pixels_of(figure), figure.axes
 
     def shows(axes, point, colour):
         x, y = axes.transData.transform(point)

@@ -9,6 +9,7 @@ import serial
 
 from inchbot.client import connect
 from inchbot_firmware.persistence import journal
+from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
 from inchbot_sim.protocol_sim import Serial
 from support import make_lossy, packed, random_policy, records
@@ -143,8 +144,23 @@ def test_a_board_that_echoes_is_at_the_prompt(cli, monkeypatch):
 
 
 def test_another_protocol_version_is_explained(cli, monkeypatch):
-    monkeypatch.setattr("inchbot.client.PROTOCOL", 2)
+    monkeypatch.setattr("inchbot_firmware.requests.PROTOCOL", 2)
     assert "Run `inchbot flash`" in cli.error("learn", "--port", "sim://")
+
+
+def test_what_only_a_newer_firmware_knows_does_not_break_a_run(cli, monkeypatch):
+    pack_into, new_kind = events.pack_into, bytes([80, 6, 2, 2, 2])
+
+    def pack_like_a_newer_firmware(buffer, at, step, t_ms, event):
+        buffer[at:at] = new_kind
+        event = event._replace(code=-40) if isinstance(event, events.End) else event
+        return pack_into(buffer, at + len(new_kind), step, t_ms, event)
+
+    monkeypatch.setattr(events, "pack_into", pack_like_a_newer_firmware)
+    error = cli.error("learn", "--port", "sim://", "--steps", 5, "--log", "run.jsonl")
+    assert "Update inchbot" in error
+    assert [step["step"] for step in records("run.jsonl", "step")] == [1, 2, 3, 4, 5]
+    assert records("run.jsonl", "end")[0]["reason"] == "unknown"
 
 
 def test_two_programs_cannot_share_a_virtual_robot(robot):

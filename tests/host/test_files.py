@@ -94,6 +94,30 @@ def test_a_log_survives_a_windows_editor(encoding):
     assert read_log(Path("run.jsonl")).records == read_log(SAMPLES / "run-1.jsonl").records
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"reward_mm": "7"}, "reward_mm"),
+        ({"reward_mm": float("nan")}, "reward_mm"),
+        ({"t_ms": None}, "t_ms"),
+        ({"gx": 3}, "no move on a 3x2 grid"),
+        ({"action": "jump"}, "no move on a 3x2 grid"),
+    ],
+)
+def test_a_wrong_value_in_a_log_is_named_with_its_line(change, cause):
+    header, step, *_ = (SAMPLES / "run-1.jsonl").read_text().splitlines()
+    Path("run.jsonl").write_text(f"{header}\n{json.dumps(json.loads(step) | change)}\n")
+    with pytest.raises(InchbotError, match=f"line 2.*{cause}.*Mend or delete"):
+        read_log(Path("run.jsonl"))
+
+
+def test_a_log_keeps_unknown_keys_and_skips_unknown_records():
+    header, step, *_ = (SAMPLES / "run-1.jsonl").read_text().splitlines()
+    noted = json.loads(step) | {"note": "mine"}
+    Path("run.jsonl").write_text("\n".join([header, '{"type": "weather"}', json.dumps(noted)]))
+    assert read_log(Path("run.jsonl")).records == [noted]
+
+
 def test_a_log_opens_wherever_a_crash_cut_it():
     data = (SAMPLES / "run-1.jsonl").read_bytes()
     whole = read_log(SAMPLES / "run-1.jsonl").records

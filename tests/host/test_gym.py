@@ -8,9 +8,12 @@ from gymnasium.utils.env_checker import check_env
 from inchbot.gym import save_q
 from inchbot.policy_file import read_policy_file
 from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.grid import DOWN, LEFT, RIGHT, UP
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.kinematics import commanded_pose, joint_points
+from inchbot_sim.bodies.stepper import joints_of
 from support import ROOT
 
-RIGHT, LEFT, UP, DOWN = range(4)
 START = {"state": 9}  # gx 4, gy 1
 LAP = [LEFT] * 4 + [UP] + [RIGHT] * 4 + [DOWN]
 SHIFTS = [(1, 0), (-1, 0), (0, 1), (0, -1)]
@@ -53,14 +56,15 @@ def test_a_table_world_with_its_mask():
     assert "gy 0   .   o   ." in env.render()
 
 
-def test_the_picture_shows_the_arm_move():
+@pytest.mark.parametrize("state", [0, 9, 22])
+def test_the_picture_shows_the_foot_where_the_joints_put_it(state):
     env = make(render_mode="rgb_array")
-    env.reset(options={"state": 22})
-    before = env.render()
-    env.step(UP)
-    assert np.array_equal(env.render(), before)
-    env.step(DOWN)
-    assert not np.array_equal(env.render(), before)
+    env.reset(options={"state": state})
+    x, z = joint_points(Build(), commanded_pose(0, *joints_of(env.unwrapped.grid, state))).foot
+    row, column = round(2 * (120 - z)), round(2 * (55 + x))
+    picture = env.render()
+    assert picture.shape == (288, 640, 3)
+    assert picture[row, column].max() < 50 < 250 < picture[row, column + 20].min()
 
 
 def test_the_robot_stays_within_its_leash_over_many_episodes():

@@ -43,7 +43,7 @@ def test_a_log_holds_every_step_with_the_table_s_reward(cli):
     state = table.grid.centre
     for step in steps:
         assert table.grid.position(state) == (step["gx"], step["gy"])
-        slot = state * 4 + ACTIONS.index(step["action"])
+        slot = table.grid.slot(state, ACTIONS.index(step["action"]))
         assert step["reward_mm"] == table.reward[slot]
         state = table.grid.target[slot]
     assert len(records("run.jsonl", "gait")[-1]["cycle"]) == 6

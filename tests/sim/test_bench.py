@@ -10,19 +10,9 @@ from inchbot_sim.bench.case import Case
 from inchbot_sim.bench.trial import HELD_STEPS, MOST_STEPS, NEVER, Moment, Trial
 from inchbot_sim.bench.worlds import TableWorld
 from inchbot_sim.families import make_table
-from inchbot_sim.solvers import cycle_mean
-
-
-def every_cycle(grid):
-    def extend(path):
-        for state in grid.target[path[-1] * 4 : path[-1] * 4 + 4]:
-            if state == path[0]:
-                yield tuple(path)
-            elif state > path[0] and state not in path:
-                yield from extend([*path, state])
-
-    for first in range(grid.states):
-        yield from extend([first])
+from inchbot_sim.solvers import best_cycle, cycle_mean
+from inchbot_sim.tables import write_table
+from support import every_cycle, records
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -59,7 +49,7 @@ def test_time_to_gait_follows_its_definition_step_by_step(learner):
 def test_a_failure_counts_as_infinite_and_a_failed_baseline_gives_a_lower_bound():
     mostly_failed = [Moment(100, 20), NEVER, NEVER]
     row = figures.distribution([Moment(10, 2), Moment(30, 6), NEVER])
-    assert (row["median_steps"], row["p95_steps"], row["failures"]) == (30, None, 1)
+    assert (row.median_steps, row.p95_steps, row.failures) == (30, None, 1)
     lead = figures.times_more_steps("", mostly_failed, [Moment(20, 4)], least=10)
     assert (lead.value, lead.over, lead.met) == (MOST_STEPS / 20, True, True)
     assert figures.times_more_steps("", mostly_failed, mostly_failed, least=3).met is False
@@ -72,8 +62,33 @@ def test_every_section_reports_its_figures_and_the_plot(cli):
     assert set(report["sections"]["scratch"]["series"]) == {"fast", "vi", "ravensburg", "q"}
     for section in report["sections"].values():
         assert any(figure["met"] is not None for figure in section["figures"])
-    assert report["targets_met"] > report["targets_missed"]
+    verdicts = [f["met"] for section in report["sections"].values() for f in section["figures"]]
+    assert (report["targets_met"], report["targets_missed"]) == (
+        verdicts.count(True),
+        verdicts.count(False),
+    )
     assert Path(report["plot"]).read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_reported_time_to_gait_is_what_a_log_of_the_same_run_shows(cli):
+    seed, table = 5, make_table("rough", 5)
+    write_table(table, "world.csv")
+    port = f"sim://?table=world.csv&seed={seed}"
+    log = cli.json("learn", "--port", port, "--seed", seed, "--steps", 200, "--leash-mm", 0)["log"]
+    good_since = None
+    for gait in records(log, "gait"):
+        if good_since and gait["step"] > good_since["step"] + HELD_STEPS:
+            break
+        speed = cycle_mean(table, [table.grid.state(*cell) for cell in gait["cycle"]])
+        good_since = (good_since or gait) if speed >= 0.9 * best_cycle(table)[1] else None
+
+    report = cli.json("bench", "tables", "--runs", 1, "--seed", seed, "--no-baselines")
+    section = report["sections"]["tables"]
+    assert section["series"]["fast"]["steps"] == [good_since["step"]]
+    assert section["series"]["fast"]["seconds"] == [good_since["t_ms"] / 1000]
+    median = section["figures"][0]
+    assert median["value"] == good_since["step"]
+    assert median["met"] == (good_since["step"] <= median["most"])
 
 
 def test_the_figures_do_not_depend_on_the_number_of_processes(cli):

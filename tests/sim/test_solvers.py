@@ -11,9 +11,8 @@ from inchbot_sim.mdp import Mdp, allowed, epsilon_greedy
 from inchbot_sim.solvers import best_cycle, cycle_mean, sweeps, value_iteration
 from inchbot_sim.tables import RewardTable, read_table, write_table
 from inchbot_sim.training.qtable import policy_from_q
-from support import ROOT
+from support import TEXTBOOK, every_cycle
 
-TEXTBOOK = ROOT / "worlds/textbook-3x3.csv"
 TEXTBOOK_VALUES = [[2.660, 3.394, 4.055], [2.956, 3.285, 3.649], [2.660, 2.956, 3.285]]
 
 
@@ -35,7 +34,7 @@ def one_step(mdp, v, gamma, state):
     return {
         action: mdp.reward[state, action] + gamma * sum(mdp.transition[state, action] * v)
         for action in range(4)
-        if mdp.grid.target[4 * state + action] >= 0
+        if mdp.grid.after(state, action) >= 0
     }
 
 
@@ -71,23 +70,15 @@ def test_policy_counts():
     assert counts == [16, 5184, 26_873_856, 2_229_025_112_064]
 
 
-def simple_cycles(grid, path):
-    for after in grid.target[4 * path[-1] : 4 * path[-1] + 4]:
-        if after == path[0]:
-            yield path
-        elif after > path[0] and after not in path:
-            yield from simple_cycles(grid, [*path, after])
-
-
 @pytest.mark.parametrize("seed", range(40))
 def test_no_cycle_beats_the_best(seed):
     table = random_table(2 + seed % 3, 3, seed, whole=seed % 2)  # whole rewards make ties
-    for slot, after in enumerate(table.grid.target):
-        if seed % 4 < 2 and after > slot // 4:  # no wiggle pays, so the best cycle is long
-            table.reward[after * 4 + (slot % 4 ^ 1)] = -table.reward[slot]
-    cycles = [c for start in range(table.grid.states) for c in simple_cycles(table.grid, [start])]
+    for slot in table.grid.moves():
+        if seed % 4 < 2:  # no wiggle pays, so the best cycle is long
+            table.reward[table.grid.reverse(slot)] = -table.reward[slot]
+    cycles = list(every_cycle(table.grid))
     cycle, mean = best_cycle(table)
-    assert cycle in cycles
+    assert tuple(cycle) in cycles
     assert mean == pytest.approx(max(cycle_mean(table, other) for other in cycles))
 
 

@@ -5,16 +5,15 @@ import pytest
 
 from inchbot.policy_file import read_policy_file
 from inchbot_protocol.errors import InchbotError
-from inchbot_protocol.grid import Grid
+from inchbot_protocol.grid import DOWN, LEFT, RIGHT, UP, Grid
 from inchbot_sim.bench.worlds import PhysicsWorld
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.families import make_table
 from inchbot_sim.solvers import best_cycle, cycle_mean
 from inchbot_sim.tables import write_table
-from inchbot_sim.training.pretrain import measured_table, policy_for, taught_policy, train
+from inchbot_sim.training.policies import measured_table, policy_for, taught_policy
+from inchbot_sim.training.pretrain import train
 from support import TEXTBOOK, packed
-
-RIGHT, LEFT, UP, DOWN = range(4)
 
 
 def test_a_trained_policy_crawls_and_carries_its_uncertainty():
@@ -38,7 +37,7 @@ def test_a_table_gives_its_best_gait(seed):
     assert cycle_mean(table, policy.gait()) == pytest.approx(best_cycle(table)[1], rel=5e-3)
 
 
-def test_a_measured_world_ignores_a_wild_reading_and_guesses_the_rest():
+def test_a_measured_world_ignores_a_wild_reading_and_estimates_the_rest():
     grid = Grid(3, 2)
     table, tried = measured_table(grid, [(0, 5.0), (0, -90.0), (0, 5.2), (0, 5.0), (4, 5.0)])
     assert tried == {0, 4}

@@ -1,7 +1,13 @@
 """The robot's electronics. To add a wheel sensor, subclass `Encoder` and list it here."""
 
-from inchbot_firmware.drivers.as5600 import AS5600
-from inchbot_firmware.drivers.encoder import Encoder
-from inchbot_firmware.drivers.quadrature import Quadrature
+from inchbot_firmware.registry import registry
 
-ENCODERS: dict[str, type[Encoder]] = {"as5600": AS5600, "quadrature": Quadrature}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from inchbot_firmware.drivers.encoder import Encoder
+
+ENCODERS: "Mapping[str, type[Encoder]]" = registry(
+    __name__, {"as5600": "as5600:AS5600", "quadrature": "quadrature:Quadrature"}
+)

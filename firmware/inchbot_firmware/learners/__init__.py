@@ -1,14 +1,20 @@
 """The learners. To add one, write a subclass of `Learner` and list it here."""
 
-from inchbot_firmware.learners.base import Learner
-from inchbot_firmware.learners.fast.learner import FastLearner
-from inchbot_firmware.learners.qlearning import QLearner
-from inchbot_firmware.learners.valueiteration import Ravensburg, TunedValueIteration
+from inchbot_firmware.registry import registry
 
-LEARNERS: dict[str, type[Learner]] = {
-    "fast": FastLearner,
-    "q": QLearner,
-    "ravensburg": Ravensburg,
-    "vi": TunedValueIteration,
-}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from inchbot_firmware.learners.base import Learner
+
+LEARNERS: "Mapping[str, type[Learner]]" = registry(
+    __name__,
+    {
+        "fast": "fast.learner:FastLearner",
+        "q": "qlearning:QLearner",
+        "ravensburg": "valueiteration:Ravensburg",
+        "vi": "valueiteration:TunedValueIteration",
+    },
+)
 EXPLORATIONS = ("greedy", "softmax", "vdbe")

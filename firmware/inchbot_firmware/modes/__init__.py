@@ -1,15 +1,20 @@
 """What a robot can be asked to do. To add a mode, write a subclass of `Run` and list it here."""
 
-from inchbot_firmware.modes.learn import Learn
-from inchbot_firmware.modes.manual import Manual, Service
-from inchbot_firmware.modes.tune import Tune
-from inchbot_firmware.modes.walk import Walk
-from inchbot_firmware.run import Run
+from inchbot_firmware.registry import registry
 
-MODES: dict[str, type[Run]] = {
-    "learn": Learn,
-    "manual": Manual,
-    "service": Service,
-    "tune": Tune,
-    "walk": Walk,
-}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from inchbot_firmware.run import Run
+
+MODES: "Mapping[str, type[Run]]" = registry(
+    __name__,
+    {
+        "learn": "learn:Learn",
+        "manual": "manual:Manual",
+        "service": "manual:Service",
+        "tune": "tune:Tune",
+        "walk": "walk:Walk",
+    },
+)

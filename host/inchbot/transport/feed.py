@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from inchbot.runlog.from_robot import to_record
 from inchbot.runlog.records import Record
 from inchbot.transport.link import Link
-from inchbot_protocol import events, frames
+from inchbot_protocol import frames
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.replies import RunHeader
 from inchbot_protocol.settings import RunSettings
+from inchbot_protocol.unpacker import Unpacker
 
 
 class Feed:
@@ -23,7 +24,7 @@ class Feed:
         self._link = link
         self._run = link.request("status")["run"]
         self._offset = self._step = 0
-        self._unpacker = events.Unpacker()
+        self._unpacker = Unpacker()
 
     def poll(self) -> list[Record]:
         """The next few records, possibly none."""
@@ -32,7 +33,7 @@ class Feed:
         data = b"" if replaced else frames.from_text(text)
         records: list[Record] = []
         if lost or replaced:
-            self._unpacker = events.Unpacker()
+            self._unpacker = Unpacker()
             records.append({"type": "gap", "step": self._step})
         for step, t_ms, event in self._unpacker.feed(data):
             records.append(to_record(self.grid, step, t_ms, event))

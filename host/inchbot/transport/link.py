@@ -14,6 +14,7 @@ from inchbot_protocol import frames, session
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import TABLES
 from inchbot_protocol.replies import About, Hello
+from inchbot_protocol.requester import Requester
 
 # Patience is counted in reads, not on the wall clock, so that it holds in virtual time too.
 _READS_PER_TRY = round(0.4 / READ_SECONDS)
@@ -37,7 +38,7 @@ class Link:
         self.port = port
         self.patience = patience
         self.retries = 0
-        self._requester = session.Requester(random.SystemRandom().randrange(1000, 1 << 28))
+        self._requester = Requester(random.SystemRandom().randrange(1000, 1 << 28))
 
     def request(self, verb: str, *arguments: object) -> Any:
         answer = self._exchange(self._requester.ask(verb, *arguments), _SLOWNESS.get(verb, 1))

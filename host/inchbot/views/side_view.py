@@ -3,11 +3,8 @@
 import math
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Polygon
 from numpy.typing import NDArray
+from PIL import Image, ImageDraw
 
 from inchbot_sim.bodies import Pose
 from inchbot_sim.bodies.build import Build
@@ -16,66 +13,67 @@ from inchbot_sim.dimensions import DIMENSIONS, Point, place
 
 INK, PRINTED = "#222222", "#e69f00"
 PART_COLOURS = {"battery": "#666666", "board": "#009e73", "gy_servo": INK, "gx_servo": INK}
+BOTTOM_MM = -24
 _MARK_MM = 50
 _LABEL_MM = 20  # the room that a mark's label needs on each side
 
 
 def side_view(joints: tuple[float, float], x_mm: float) -> NDArray[np.uint8]:
     """An RGB picture that follows the robot. Joints are shares of their range."""
-    figure = Figure((5, 2.25), dpi=128)  # 640×288: video encoders want multiples of 16
-    axes = figure.add_axes((0, 0, 1, 1))
-    draw_floor(axes, x_mm - 55, x_mm + 265)
-    draw_robot(axes, commanded_pose(x_mm, *joints), x_mm / DIMENSIONS.wheel.circumference_mm)
-    return pixels_of(figure)
+    view = SideView(x_mm - 55, 320, 144, 2)  # 640×288: video encoders want multiples of 16
+    view.draw_robot(commanded_pose(x_mm, *joints), x_mm / DIMENSIONS.wheel.circumference_mm)
+    return np.array(view.image)
 
 
-def pixels_of(figure: Figure) -> NDArray[np.uint8]:
-    """Indexed by row, column, and red, green or blue."""
-    rgba, (width, height) = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-    return np.frombuffer(rgba, np.uint8).reshape(height, width, 4)[:, :, :3].copy()
+class SideView:
+    """A picture of a stretch of floor. Everything in it is placed and sized in millimetres."""
 
+    def __init__(self, left_mm: float, width_mm: int, height_mm: int, px_per_mm: int) -> None:
+        self.image = Image.new("RGB", (width_mm * px_per_mm, height_mm * px_per_mm), "white")
+        self._draw = ImageDraw.Draw(self.image)
+        self._left_mm, self._top_mm, self._scale = left_mm, BOTTOM_MM + height_mm, px_per_mm
+        self._bar((left_mm, -0.5), (left_mm + width_mm, -0.5), 1, INK)
+        first_mark = math.ceil((left_mm + _LABEL_MM) / _MARK_MM) * _MARK_MM
+        for mm in range(first_mark, int(left_mm + width_mm) - _LABEL_MM, _MARK_MM):
+            self._bar((mm, -1), (mm, -5), 1, INK)
+            label_at, size = self._pixel((mm, -8)), 8 * px_per_mm
+            self._draw.text(label_at, f"{mm // 10} cm", INK, anchor="mt", font_size=size)
 
-def draw_floor(axes: Axes, left_mm: float, right_mm: float) -> None:
-    """Make the axes show this stretch of floor, in millimetres."""
-    axes.axhline(-0.7, color=INK, lw=1.2)
-    first_mark = math.ceil((left_mm + _LABEL_MM) / _MARK_MM) * _MARK_MM
-    for mm in range(first_mark, int(right_mm) - _LABEL_MM, _MARK_MM):
-        axes.plot((mm, mm), (-1, -5), color=INK, lw=1)
-        axes.text(mm, -8, f"{mm // 10} cm", ha="center", va="top", size=9)
-    axes.set(xlim=(left_mm, right_mm), ylim=(-22, 80), aspect="equal")
-    axes.set_axis_off()
+    def draw_robot(self, pose: Pose, wheel_turns: float) -> None:
+        points = joint_points(Build(), pose)
+        frames = {
+            "chassis": (points.axle, pose.pitch_deg),
+            "upper_arm": (points.shoulder, pose.pitch_deg + pose.gy_deg),
+        }
+        for part in DIMENSIONS.parts:
+            if part.name in PART_COLOURS:
+                frame, (x, z), (length, _, height) = frames[part.on], part.centre_mm, part.size_mm
+                if part.on == "chassis":  # what holds it up
+                    deck = (x, DIMENSIONS.chassis.underside_mm)
+                    self._bar(place(*frame, (x, z)), place(*frame, deck), 4, PRINTED)
+                ends = place(*frame, (x - length / 2, z)), place(*frame, (x + length / 2, z))
+                self._bar(*ends, height, PART_COLOURS[part.name])
+        self._bar(points.tail, points.nose, 3, PRINTED)
+        self._disc(points.skid, DIMENSIONS.skid.radius_mm, PRINTED)
+        self._bar(points.shoulder, points.elbow, 5, PRINTED)
+        self._bar(points.elbow, points.foot, 5, PRINTED)
+        self._disc(points.foot, DIMENSIONS.arm.foot_radius_mm, INK)
+        for pivot in (points.shoulder, points.elbow):
+            self._disc(pivot, 2.5, PRINTED)
+            self._disc(pivot, 1.6, "white")
+        radius = DIMENSIONS.wheel.radius_mm
+        self._disc(points.axle, radius, INK)
+        self._disc(points.axle, radius - 3, "white")
+        for spoke in range(0, 360, 120):
+            end = place(points.axle, spoke + pose.pitch_deg - 360 * wheel_turns, (radius - 3, 0))
+            self._bar(points.axle, end, 2.5, PRINTED)
 
+    def _pixel(self, point: Point) -> Point:
+        return (point[0] - self._left_mm) * self._scale, (self._top_mm - point[1]) * self._scale
 
-def draw_robot(axes: Axes, pose: Pose, wheel_turns: float) -> None:
-    points = joint_points(Build(), pose)
+    def _bar(self, start: Point, end: Point, width_mm: float, colour: str) -> None:
+        ends = [self._pixel(start), self._pixel(end)]
+        self._draw.line(ends, colour, round(width_mm * self._scale))
 
-    def line(*ends: Point, width: float, layer: int = 2) -> None:
-        x, z = zip(*ends, strict=True)
-        axes.plot(x, z, color=PRINTED, lw=width, solid_capstyle="round", zorder=layer)
-
-    deck_z = DIMENSIONS.chassis.underside_mm
-    frames = {
-        "chassis": (points.axle, pose.pitch_deg),
-        "upper_arm": (points.shoulder, pose.pitch_deg + pose.gy_deg),
-    }
-    for part in DIMENSIONS.parts:
-        if part.name in PART_COLOURS:
-            (x, z), (length, _, height) = part.centre_mm, part.size_mm
-            corners = [
-                place(*frames[part.on], (x + along * length / 2, z + up * height / 2))
-                for along, up in ((-1, -1), (1, -1), (1, 1), (-1, 1))
-            ]
-            axes.add_patch(Polygon(corners, color=PART_COLOURS[part.name], lw=0))
-            if part.on == "chassis":  # what holds it up
-                line(*(place(*frames[part.on], (x, up)) for up in (z, deck_z)), width=5, layer=0)
-    line(points.tail, points.nose, width=3.5)
-    line(points.shoulder, points.elbow, points.foot, width=6)
-    axes.add_patch(Circle(points.skid, DIMENSIONS.skid.radius_mm, color=PRINTED))
-    axes.add_patch(Circle(points.foot, DIMENSIONS.arm.foot_radius_mm, color=INK, lw=0, zorder=3))
-    for pivot in (points.shoulder, points.elbow):
-        axes.add_patch(Circle(pivot, 1.6, color="white", lw=0, zorder=3))
-    rim = DIMENSIONS.wheel.radius_mm - 1.5
-    axes.add_patch(Circle(points.axle, rim, fc="white", ec=INK, lw=3, zorder=3))
-    for spoke in range(0, 360, 120):
-        end = place(points.axle, spoke + pose.pitch_deg - 360 * wheel_turns, (rim - 3, 0))
-        line(points.axle, end, width=3, layer=4)
+    def _disc(self, middle: Point, radius_mm: float, colour: str) -> None:
+        self._draw.circle(self._pixel(middle), radius_mm * self._scale, colour)

@@ -14,6 +14,7 @@ from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
 from inchbot_protocol.settings import MAX_RUN_MS
+from inchbot_protocol.unpacker import Unpacker
 from inchbot_sim.bench.worlds import Cycle, World
 from inchbot_sim.virtual.robot import VirtualRobot
 
@@ -53,7 +54,7 @@ class Trial:
         self.alarms: list[int] = []  # the steps at which it noticed a change
         self.laps = 0
         self._gaits: list[tuple[int, int, Cycle]] = [(-1, 0, ())]
-        self._unpacker, self._offset = events.Unpacker(), 0
+        self._unpacker, self._offset = Unpacker(), 0
         return self
 
     def learn(self, learner: str = "fast") -> "Trial":

@@ -7,6 +7,7 @@ from inchbot_protocol.grid import Grid
 from inchbot_sim.bodies import Body, PhysicsBody
 from inchbot_sim.bodies.stepper import Pulses, Stepper, joints_of, pulses_at
 
+STEP_MS = 200  # the pace at which gaits are compared
 WARM_UP_MS = 1000
 TIMED_MS = 2000
 
@@ -34,7 +35,9 @@ def go_to_start(body: PhysicsBody, grid: Grid, cycle: Sequence[int]) -> list[Pul
     return [pulses_at(limits, *joints_of(grid, state)) for state in cycle]
 
 
-def gait_speed(body: PhysicsBody, grid: Grid, cycle: Sequence[int], step_ms: int = 200) -> float:
+def gait_speed(
+    body: PhysicsBody, grid: Grid, cycle: Sequence[int], step_ms: int = STEP_MS
+) -> float:
     """The true mm/s of a cycle of states, played at an even pace once it has got going."""
     if len(cycle) < 2:
         return 0.0

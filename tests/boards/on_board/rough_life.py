@@ -1,4 +1,4 @@
-"""The default learner through a wrong lesson, wild readings and a change, with the heap locked.
+"""The default learner through a wrong prior, wild readings and a change, with the heap locked.
 
 It runs on both interpreters, and prints what both must agree on.
 """
@@ -9,6 +9,7 @@ from inchbot_firmware.learners.fast.learner import FastLearner
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import Policy
+from inchbot_protocol.settings import Settings
 
 
 def live(learner, rng, steps):
@@ -20,7 +21,7 @@ def live(learner, rng, steps):
         action = learner.choose(state)
         holds = state < grid.nx if step < steps // 2 else state >= grid.states - grid.nx
         reward = (action * 18_000 - 9000 if holds and action < 2 else 0) + rng.below(99) - 49
-        policy.start = grid.target[state * 4 + action]
+        policy.start = grid.after(state, action)
         learner.observe(state, action, -900_000 if step % 37 == 36 else reward)
 
 
@@ -28,7 +29,7 @@ def main(nx, ny, steps):
     policy, rng = Policy(Grid(nx, ny)), Rng(1)
     for slot in range(policy.grid.slots):
         policy.reward[slot], policy.spread[slot] = rng.below(9000) - 4500, 300
-    learner = FastLearner(policy, {}, rng)
+    learner = FastLearner(policy, Settings(), rng)
     if sys.implementation.name == "micropython":
         import micropython
 
@@ -37,7 +38,7 @@ def main(nx, ny, steps):
         micropython.heap_unlock()
     else:
         live(learner, rng, steps)
-    print(learner.changes_noticed, learner.lesson.view, list(policy.q), list(policy.reward))
+    print(learner.changes_noticed, learner.prior.view, list(policy.q), list(policy.reward))
 
 
 if __name__ == "__main__":

@@ -23,11 +23,12 @@ for part in range(PARTS):
     before = position
     for _ in range(seconds):
         toy.advance(1000)
-        for kind, values in toy.new_events():
-            largest = max(largest, max(values), -min(values))
-            if kind == events.STEP:
-                assert values[0] == step + 1
-                step, position = values[0], values[5]
+        for number, t_ms, event in toy.new_events():
+            fields = event.states if isinstance(event, events.Gait) else event
+            largest = max([largest, number, t_ms] + [abs(field) for field in fields])
+            if isinstance(event, events.Step):
+                assert number == step + 1
+                step, position = number, event.x_tenths
     heap[part], travel[part] = toy.ask("heap"), (position - before) // 10
 run = toy.robot.run
 assert run and run.t_ms >= seconds * PARTS * 1000 - 10, toy.robot.memory.problems

@@ -5,11 +5,11 @@ from array import array
 
 import micropython
 
-from inchbot_firmware import learners
-from inchbot_firmware.platform import load
+from inchbot_firmware.learners.fast.learner import FastLearner
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import Policy
+from inchbot_protocol.settings import Settings
 
 
 def think(learner, spent):
@@ -21,10 +21,9 @@ def think(learner, spent):
             return
 
 
-def replay(settings, steps):
+def replay(side, steps):
     """Prints microseconds: the longest slice, then each step's planning. Allocating raises."""
-    kind = load(learners.__name__, learners.LEARNERS[settings["learner"]])
-    learner = kind(Policy(Grid(settings["nx"], settings["ny"])), settings, Rng(1))
+    learner = FastLearner(Policy(Grid(side, side)), Settings(), Rng(1))
     spent = array("i", [0] * (len(steps) + 1))
     think(learner, spent)
     micropython.heap_lock()

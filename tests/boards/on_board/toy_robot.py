@@ -4,9 +4,9 @@ from strict_machine import Time, make_machine
 
 from inchbot_firmware.main import Firmware
 from inchbot_firmware.platform import TICK_MS, Platform
-from inchbot_protocol import events
 from inchbot_protocol.frames import from_text
-from inchbot_protocol.session import Requester
+from inchbot_protocol.requester import Requester
+from inchbot_protocol.unpacker import Unpacker
 
 
 class ToyWorld:
@@ -60,7 +60,7 @@ class ToyRobot:
 
     def start(self, mode, **options):
         assert not self.ask("start", mode, options)
-        self._offset, self._unpacker = 0, events.Unpacker()
+        self._offset, self._unpacker = 0, Unpacker()
 
     def run(self, mode, **options):
         self.start(mode, **options)

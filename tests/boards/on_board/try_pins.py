@@ -21,10 +21,10 @@ def refuses(function, *arguments, **options):
 
 for chip, board in BOARDS.items():
     machine = make_machine("RP2" if chip.startswith("RP2") else chip, World, [])
-    for pin in board["outputs"]:
+    for pin in board.outputs:
         Servo(machine, pin, 500, 2500).drive(1000)
         Panel(machine, pin, pin)
-    for pin in board["analog"]:
+    for pin in board.analog:
         assert abs(Battery(machine, pin).millivolts() - 5000) < 10
 
 rp2, esp32 = make_machine("RP2", World, []), make_machine("ESP32", World, [])

@@ -57,9 +57,7 @@ class FastLearner(Learner):
         self.pessimistic = Plan(policy.grid)
         self.staleness = 0  # grows while it tries nothing new
         self.prior = Prior(policy) if any(policy.spread) else None
-        self._walking_given_gait = any(
-            policy.q
-        )  # a given gait is walked before anything else is tried
+        self._walking_given_gait = any(policy.q)  # that comes before anything else is tried
         self._changed = self._view_changed = False
         self._due = True
         self._plans = (self.optimistic, self.pessimistic)
@@ -150,11 +148,8 @@ class FastLearner(Learner):
     def _bound_rewards(self, first: int, last: int, pessimism: int):  # type: ignore[no-untyped-def]
         """Give each move the upper and the lower confidence bound of its reward."""
         model, plan = self.model, self.pessimistic
-        measured, estimate, uncertainty = (
-            ptr16(model.measured),
-            ptr16(model.estimate),
-            ptr16(model.uncertainty),
-        )
+        measured, estimate = ptr16(model.measured), ptr16(model.estimate)
+        uncertainty = ptr16(model.uncertainty)
         visits, outlier = ptr16(self.policy.visits), ptr32(self.outliers.outlier)
         optimistic, pessimistic = ptr16(self.optimistic.reward), ptr16(plan.reward)
         gait, sizes, zero = ptr8(plan.gait), ptr16(model.size), int(ZERO)

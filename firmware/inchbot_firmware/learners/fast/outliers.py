@@ -24,9 +24,7 @@ class OutlierFilter:
     def __init__(self, model: RewardModel) -> None:
         self.model, self.policy = model, model.policy
         slots = self.policy.grid.slots
-        self.outlier = array(
-            "i", bytes(4 * slots)
-        )  # how far an unconfirmed reading was from the mean
+        self.outlier = array("i", bytes(4 * slots))  # an unconfirmed reading, less the mean
         self._tried = 0  # moves that were new in this run
         self._read_at = array("H", bytes(2 * slots))
         self._step = 0
@@ -67,11 +65,8 @@ class OutlierFilter:
 
     def _add_repeat(self, slot: int, reading: int) -> None:
         model = self.model
-        mean, visits, outlier = (
-            self.policy.reward[slot],
-            self.policy.visits[slot],
-            self.outlier[slot],
-        )
+        mean, visits = self.policy.reward[slot], self.policy.visits[slot]
+        outlier = self.outlier[slot]
         typical = model.micrometres(model.typical)
         error = reading - mean
         limit = (3 * self.noise() >> 1) * (typical + abs(mean) >> 3) + _TOLERATED * (typical >> 3)

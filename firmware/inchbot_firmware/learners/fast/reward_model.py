@@ -176,11 +176,8 @@ class RewardModel:
         policy = self.policy
         reward, spread = ptr32(policy.reward), ptr32(policy.spread)
         target, sums, measured = ptr16(policy.grid.target), ptr32(self._sums), ptr16(self.measured)
-        estimate, sizes, uncertainties = (
-            ptr16(self.estimate),
-            ptr16(self.size),
-            ptr16(self.uncertainty),
-        )
+        estimate, sizes = ptr16(self.estimate), ptr16(self.size)
+        uncertainties = ptr16(self.uncertainty)
         rival, grain = ptr16(self._rival), ptr8(self._grain)
         shift, roughness, spacing = int(self.shift), int(self.roughness), int(self.spacing)
         area = (spacing * spacing) >> 8
@@ -212,9 +209,8 @@ class RewardModel:
                 else:
                     share += _NO_REVERSE
                 size = size // (near + _FAR) + least_size
-                uncertainty = (
-                    size * (((share * area) >> 8) + (explored << 8) // (explored + near))
-                ) >> 8
+                unexplored = (explored << 8) // (explored + near)
+                uncertainty = (size * (((share * area) >> 8) + unexplored)) >> 8
                 for kind in range(2):
                     at += 2
                     mean = sums[at + 1] - sums[at] * _TOP

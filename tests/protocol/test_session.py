@@ -1,11 +1,9 @@
-import random
-
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inchbot_protocol import events, frames, session
+from inchbot_protocol import frames, session
 from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.requester import Requester
 
 messages = st.lists(st.integers(-(2**30), 2**30) | st.text(max_size=4), min_size=1, max_size=4)
 damage = st.lists(
@@ -54,7 +52,7 @@ class Conversation:
     def __init__(self):
         self.done = []
         self.robot = session.Responder(self.handle)
-        self.host = session.Requester(session.SEQUENCES - 3)  # wraps during the test
+        self.host = Requester(session.SEQUENCES - 3)  # wraps during the test
         assert self.exchange(self.host.ask("hello")) == ["ok", 1]
 
     def handle(self, verb, *arguments):
@@ -107,18 +105,3 @@ def test_an_endless_line_takes_bounded_memory():
     for _ in range(1000):
         assert splitter.feed(b"#" * 100) == []
     assert len(splitter.feed(b"\n")[0]) == frames.MAX_LINE + 1
-
-
-@given(st.lists(st.lists(st.integers(-(2**29), 2**29), max_size=9), max_size=9), st.integers())
-def test_events_survive_any_split(value_lists, seed):
-    buffer, used = bytearray(1000), 0
-    for values in value_lists:
-        used = events.pack_into(buffer, used, events.GAIT, tuple(values))
-    at, unpacker = random.Random(seed).randint(0, used), events.Unpacker()
-    unpacked = unpacker.feed(buffer[:at]) + unpacker.feed(buffer[at:used])
-    assert unpacked == [(events.GAIT, values) for values in value_lists]
-
-
-@pytest.mark.parametrize("reason", events.ENDINGS + events.FAULTS)
-def test_every_ending_has_its_own_code(reason):
-    assert events.end_reason(events.end_code(reason)) == reason
