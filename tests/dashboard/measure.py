@@ -1,7 +1,11 @@
-"""Measures the dashboard through an hour of robot time: python tests/measure_dashboard.py [LEARNER]
+"""Shows whether the dashboard slows down or grows in memory through an hour of robot time.
+
+Run it by hand after changing what is posted or how it is drawn, and compare its two samples:
+
+    cd tests && python -m dashboard.measure [LEARNER]
 
 It uses a 16x16 virtual robot and Chromium at 1920x1080, and reads the server's figures from
-Linux's /proc. The hour passes at the highest speed; samples are taken at real time.
+Linux's /proc. The hour passes at the highest speed; samples are taken in real time.
 """
 
 import os

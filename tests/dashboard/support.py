@@ -1,4 +1,4 @@
-"""A dashboard in this process, a robot at the end of a cable, and a browser."""
+"""A worker driven by hand, a whole dashboard, a robot at the end of a cable, and a browser."""
 
 import contextlib
 import json
@@ -9,9 +9,10 @@ import time
 from pathlib import Path
 
 from inchbot.client import connect
-from inchbot.dashboard.live import Live
-from inchbot.dashboard.replay import Replay
-from inchbot.dashboard.scene import new_board
+from inchbot.dashboard.live.controls import Controls
+from inchbot.dashboard.messages.orders import parse_order
+from inchbot.dashboard.messages.outbox import Outbox
+from inchbot.dashboard.replay.player import Player
 from inchbot.dashboard.server import LOOPBACK, address_of, serve
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.virtual.robot import VirtualRobot, physics_rig
@@ -42,8 +43,8 @@ def until(condition, seconds=30):
     return result
 
 
-def part(board, name):
-    return json.loads(board.parts[name])
+def posted(outbox, name):
+    return json.loads(outbox.latest[name])
 
 
 def logs():
@@ -51,18 +52,58 @@ def logs():
     return sorted(Path("runs").glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns)
 
 
+class Operator:
+    """Gives a worker the orders that the page would, with one frame after each."""
+
+    def __init__(self, worker):
+        self.worker = worker
+
+    def __call__(self, name, **fields):
+        order = parse_order(json.dumps({"do": name, **fields}))
+        assert self.worker.takes(order)
+        self.worker.attempt(lambda: self.worker.obey(order))
+        self.worker.attempt(self.worker.work)
+
+    def until(self, condition):
+        for _ in range(2000):
+            self.worker.attempt(self.worker.work)
+            if condition():
+                return
+        raise AssertionError(self.worker.outbox.latest.get("notice"))
+
+    def steps(self, count):
+        self.until(lambda: self.timeline.summary.steps >= count)
+
+    def posted(self, name):
+        return posted(self.worker.outbox, name)
+
+    @property
+    def notice(self):
+        return self.posted("notice")["text"]
+
+    @property
+    def session(self):
+        return self.worker.session
+
+    @property
+    def timeline(self):
+        return self.session.timeline
+
+
 class Dashboard:
+    """The server and its workers, in threads of this process."""
+
     def __init__(self, port="sim://", replay=None, http_port=0, seconds=5400):
-        self.board = new_board()
+        self.outbox = Outbox()
         self.robot = port and connect(port)
-        desks = [Replay(self.board, replay)]
+        workers = [Player(self.outbox, replay)]
         if self.robot:
-            desks.append(Live(self.board, self.robot, port, seconds, None))
+            workers.append(Controls(self.outbox, self.robot, port, seconds, None))
         listener = socket.create_server((LOOPBACK, http_port))
         self.url, self.http_port = address_of(listener), listener.getsockname()[1]
         self._closing = threading.Event()
         self._thread = threading.Thread(
-            target=serve, args=(listener, self.board, desks, self._closing)
+            target=serve, args=(listener, self.outbox, workers, self._closing)
         )
         self._thread.start()
 

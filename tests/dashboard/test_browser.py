@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.support import CHROMIUM, Cable, Dashboard, chromium, logs, part, until
+from dashboard.support import CHROMIUM, Cable, Dashboard, chromium, logs, posted, until
 from inchbot.client import connect
 from inchbot.runlog import read_log
+from inchbot_protocol.grid import UP
 from inchbot_sim.tables import read_table
 from support import TEXTBOOK, records
 
@@ -143,11 +144,12 @@ def test_editing_a_reward_table(page, show):
     press(page, "Put the robot in it")
     press(page, "Save as CSV")
     says(page, "#notice", "Saved")
-    assert read_table(next(Path("runs").glob("*.csv"))).reward[4 * 4 + 2] == 99
+    saved = read_table(next(Path("runs").glob("*.csv")))
+    assert saved.reward[saved.grid.slot(saved.grid.state(1, 1), UP)] == 99
     page.get_by_role("link", name="Live").click()
     press(page, "Up")
     says(page, "#move", "up from (1, 1), r = 99.0")
-    assert part(dashboard.board, "world")["surface"] == "table"
+    assert posted(dashboard.outbox, "live.sim")["surface"] == "table"
 
 
 def test_a_replay_needs_no_robot_and_a_name_stays_text(page, show, cli):

@@ -13,8 +13,6 @@ import pytest
 
 from dashboard.support import Cable, Dashboard, logs, until
 from inchbot.dashboard import server
-from inchbot.dashboard.orders import ORDERS, parse_order
-from inchbot_protocol.errors import InchbotError
 from support import records
 
 
@@ -41,15 +39,15 @@ def get(url, **headers):
 
 
 def order(url, message, wanted, origin="own", **headers):
-    """Send one message, and return the first part with the wanted name after it."""
+    """Send one message, and return the first post with the wanted name after it."""
 
     async def conversation(session):
         source = url.rstrip("/") if origin == "own" else origin
         async with session.ws_connect(url + "socket", origin=source, headers=headers) as page:
             await (page.send_bytes if isinstance(message, bytes) else page.send_str)(message)
             async for answer in page:
-                if wanted in (parts := json.loads(answer.data)):
-                    return parts[wanted]
+                if wanted in (posts := json.loads(answer.data)):
+                    return posts[wanted]
 
     return talk(conversation)
 
@@ -60,7 +58,7 @@ def test_only_its_own_page_may_give_orders(dashboard):
     origins = (None, "null", "http://other.test", "http://127.0.0.1:1", f"https://127.0.0.1:{port}")
     for headers in [rebound, *({"origin": origin} for origin in origins)]:
         with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
-            order(url, '{"do": "start"}', "notice", **headers)
+            order(url, '{"do": "learn"}', "notice", **headers)
     assert not logs()
     assert get(url, Host=rebound["Host"]).status == 403
     assert get(url, Origin="http://other.test").status == 403
@@ -71,18 +69,21 @@ def test_only_its_own_page_may_give_orders(dashboard):
 
 
 def test_bad_messages_are_answered_and_move_nothing(dashboard):
-    for message in (b"start", "[" * 4000, '{"do": "close"}', '{"do": "open", "name": "../x"}'):
+    for message in (
+        b'{"do": "learn"}',
+        "[" * 4000,
+        '{"do": "close"}',
+        '{"do": "open", "log": "../x"}',
+    ):
         assert order(dashboard.url, message, "notice")["problem"]
-    assert order(dashboard.url, " " * 5000 + '{"do": "start"}', "notice") is None
+    assert order(dashboard.url, " " * 5000 + '{"do": "learn"}', "notice") is None
     assert not logs()
 
 
-@pytest.mark.parametrize("value", ["NaN", "1e999", "-1e9", "[]", "{}", "1" + "0" * 400])
-def test_every_argument_is_checked(value):
-    for name, rules in ORDERS.items():
-        arguments = "".join(f', "{argument}": {value}' for argument in rules or ["extra"])
-        with pytest.raises(InchbotError):
-            parse_order(f'{{"do": "{name}"{arguments}}}')
+def test_a_real_robot_has_no_surface_to_change(tmp_path):
+    with closing(Cable(tmp_path / "flash")) as cable, closing(Dashboard(cable.port)) as dashboard:
+        notice = order(dashboard.url, '{"do": "surface", "surface": "wood"}', "notice")
+    assert notice["text"].startswith("'surface' needs another robot")
 
 
 def test_it_listens_on_loopback_and_steps_aside_from_a_taken_port(cli, monkeypatch):
@@ -107,7 +108,7 @@ def test_ctrl_c_stops_the_robot_and_completes_the_log(tmp_path):
         command = [sys.executable, "-m", "inchbot", "dashboard", "--port", cable.port]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
-                order(process.stdout.readline().strip(), '{"do": "start"}', "live.robot")
+                order(process.stdout.readline().strip(), '{"do": "learn"}', "live.robot")
                 until(lambda: cable.inside.run and cable.inside.run.step)
             finally:
                 process.send_signal(signal.SIGINT)

@@ -1,1 +1,1 @@
-"""`inchbot dashboard`: desks do the work and post what they see; the page only draws it."""
+"""`inchbot dashboard`. The page sends orders, workers obey and post, and the page only draws."""

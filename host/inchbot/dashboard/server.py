@@ -2,17 +2,19 @@
 
 import asyncio
 import contextlib
-import json
 import socket
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
-from inchbot.dashboard.desk import FRAME_SECONDS, Board, Desk
-from inchbot.dashboard.orders import parse_order
+from inchbot.dashboard.messages.orders import CHOICES, Order, parse_order
+from inchbot.dashboard.messages.outbox import Outbox, encode
+from inchbot.dashboard.messages.posts import Notice
+from inchbot.dashboard.worker import FRAME_SECONDS, Worker
 from inchbot_protocol.errors import InchbotError
 
 LOOPBACK = "127.0.0.1"
@@ -51,23 +53,26 @@ def address_of(listener: socket.socket) -> str:
 
 
 def serve(
-    listener: socket.socket, board: Board, desks: Sequence[Desk], closing: threading.Event
+    listener: socket.socket, outbox: Outbox, workers: Sequence[Worker], closing: threading.Event
 ) -> None:
-    """Returns once `closing` is set and every desk has closed."""
-    asyncio.run(_Server(listener, board, desks, closing).run())
+    """Returns once `closing` is set and every worker has closed."""
+    outbox.post("choices", CHOICES)
+    asyncio.run(_Server(listener, outbox, workers, closing).run())
 
 
+@dataclass
 class _Server:
-    def __init__(
-        self, listener: socket.socket, board: Board, desks: Sequence[Desk], closing: threading.Event
-    ) -> None:
-        self._listener, self._board, self._desks, self._closing = listener, board, desks, closing
-        port = listener.getsockname()[1]
+    listener: socket.socket
+    outbox: Outbox
+    workers: Sequence[Worker]
+    closing: threading.Event
+
+    def __post_init__(self) -> None:
+        port = self.listener.getsockname()[1]
         self._hosts = (f"{LOOPBACK}:{port}", f"localhost:{port}")
-        page = files(__package__).joinpath("page")
         self._files = {
             file.name: (file.read_bytes(), _TYPES[suffix])
-            for file in page.iterdir()
+            for file in files(__package__).joinpath("page").iterdir()
             if (suffix := file.name.rpartition(".")[2]) in _TYPES
         }
 
@@ -77,20 +82,20 @@ class _Server:
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
-            await web.SockSite(runner, self._listener).start()
-            await asyncio.gather(*(asyncio.to_thread(d.run, self._closing) for d in self._desks))
+            await web.SockSite(runner, self.listener).start()
+            await asyncio.gather(*(asyncio.to_thread(w.run, self.closing) for w in self.workers))
         finally:
-            self._closing.set()
+            self.closing.set()
             await runner.cleanup()
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         """A foreign Host is a name rebound to this computer; a foreign Origin is another site."""
         host = request.headers.get("Host")
-        own = f"http://{host}"
-        origin = request.headers.get("Origin", None if request.path == "/socket" else own)
-        if host not in self._hosts or origin != own:
-            raise web.HTTPForbidden(text=f"Open {address_of(self._listener)} on this computer.")
+        own_origin = f"http://{host}"
+        origin = request.headers.get("Origin", None if request.path == "/socket" else own_origin)
+        if host not in self._hosts or origin != own_origin:
+            raise web.HTTPForbidden(text=f"Open {address_of(self.listener)} on this computer.")
         return await handler(request)
 
     async def _send_file(self, request: web.Request) -> web.Response:
@@ -107,35 +112,37 @@ class _Server:
         try:
             async for message in page:
                 try:
-                    self._route(
-                        *parse_order(message.data if message.type is WSMsgType.TEXT else "")
-                    )
+                    self._route(parse_order(message.data if message.type is WSMsgType.TEXT else ""))
                 except InchbotError as error:
-                    refusal = {"notice": {"text": str(error), "problem": True}}
+                    refusal = encode(Notice(str(error), problem=True))  # for this page alone
                     with contextlib.suppress(ConnectionError):
-                        await page.send_str(json.dumps(refusal))
+                        await _send(page, {"notice": refusal})
         finally:
             sender.cancel()
         return page
 
-    def _route(self, order: str, arguments: dict[str, object]) -> None:
-        for desk in self._desks:
-            if desk.handler(order):
-                return desk.submit(order, arguments)
-        raise InchbotError(f"'{order}' needs another robot. Start the dashboard with --port sim://")
+    def _route(self, order: Order) -> None:
+        for worker in self.workers:
+            if worker.takes(order):
+                return worker.submit(order)
+        name = order.__struct_config__.tag
+        raise InchbotError(f"'{name}' needs another robot. Start the dashboard with --port sim://")
 
     async def _keep_current(self, page: web.WebSocketResponse) -> None:
-        sent = {"notice": self._board.parts.get("notice", "")}  # old news stays old
-        quiet = 0
+        sent = {"notice": self.outbox.latest.get("notice", "")}  # old news stays old
+        quiet_frames = 0
         with contextlib.suppress(ConnectionError):
-            while not self._closing.is_set():
-                parts = self._board.parts.copy()
-                news = [
-                    f'"{name}":{text}' for name, text in parts.items() if sent.get(name) != text
-                ]
-                sent, quiet = parts, quiet + 1
-                if news or quiet >= _HEARTBEAT_FRAMES:
-                    quiet = 0
-                    await page.send_str("{" + ",".join(news) + "}")
+            while not self.closing.is_set():
+                latest = self.outbox.latest.copy()
+                news = {name: post for name, post in latest.items() if sent.get(name) != post}
+                sent, quiet_frames = latest, quiet_frames + 1
+                if news or quiet_frames >= _HEARTBEAT_FRAMES:
+                    quiet_frames = 0
+                    await _send(page, news)
                 await asyncio.sleep(FRAME_SECONDS)
             await page.close()
+
+
+async def _send(page: web.WebSocketResponse, posts: dict[str, str]) -> None:
+    """As one JSON object. Each post is JSON already."""
+    await page.send_str("{" + ",".join(f'"{name}":{post}' for name, post in posts.items()) + "}")

@@ -1,11 +1,9 @@
 // What the three drawings share.
 
 const style = getComputedStyle(document.documentElement);
+const COLOURS = ["ink", "soft", "line", "ground", "paper", "blue", "orange", "board", "battery"];
 export const colour = Object.fromEntries(
-  ["ink", "soft", "line", "ground", "blue", "orange"].map((name) => [
-    name,
-    style.getPropertyValue(`--${name}`),
-  ]),
+  COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`)]),
 );
 
 // A cleared context in CSS pixels that is sharp on any screen.
@@ -34,6 +32,10 @@ export function line(pen, points, stroke, width) {
   pen.strokeStyle = stroke;
   pen.lineWidth = width;
   pen.stroke();
+}
+
+export function segment(pen, from, to, stroke, width) {
+  line(pen, [from, to], stroke, width);
 }
 
 export function disc(pen, x, y, radius, fill) {

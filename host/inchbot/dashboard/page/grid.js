@@ -1,14 +1,15 @@
 // The grid of states: a number for each move, the best moves, visits and the gait.
 
-import { clear, colour, line, useFont } from "./canvas.js";
+import { clear, colour, line, segment, useFont } from "./canvas.js";
 import { byId, number, setText } from "./dom.js";
 
+// Right, left, up and down, as steps on the screen.
 export const MOVES = [
   [1, 0],
   [-1, 0],
   [0, -1],
   [0, 1],
-]; // right, left, up, down, on the screen
+];
 export const ARROWS = ["→", "←", "↑", "↓"];
 const LIGHTEST = [232, 241, 250];
 const DARKEST = [107, 174, 214]; // black text stays readable on it
@@ -18,9 +19,10 @@ const canvas = byId("grid");
 const picture = document.createElement("canvas"); // redrawn only when the tables change
 let layout = null;
 
-export const valuesOf = (grid, state) => grid.values.slice(4 * state, 4 * state + 4);
-export const visitsOf = (grid, state) =>
-  grid.visits.slice(4 * state, 4 * state + 4).reduce((sum, count) => sum + count);
+export const slotOf = (state, move) => state * MOVES.length + move;
+const entriesOf = (table, state) => MOVES.map((_, move) => table[slotOf(state, move)]);
+export const valuesOf = (grid, state) => entriesOf(grid.values, state);
+export const visitsOf = (grid, state) => entriesOf(grid.visits, state).reduce((sum, n) => sum + n);
 
 function highest(grid, state) {
   const known = valuesOf(grid, state).filter((value) => value !== null);
@@ -31,10 +33,11 @@ function highest(grid, state) {
 function bestMoves(grid, state) {
   if (grid.actions) return grid.actions.slice(state, state + 1);
   const [values, best] = [valuesOf(grid, state), highest(grid, state)];
-  const moves = [0, 1, 2, 3].filter((move) => values[move] === best);
+  const moves = [...MOVES.keys()].filter((move) => values[move] === best);
   return values.some((value) => value !== null && value < best) ? moves : [];
 }
 
+// All with the same number of decimals, which is fewer when the largest is long.
 function written(values) {
   const largest = Math.max(...values.map(Math.abs));
   const decimals = largest >= 100 ? 0 : largest >= 5 ? 1 : 2;
@@ -69,6 +72,7 @@ export function drawGrid(grid, wanted) {
   const level = (state) =>
     show === "visits" ? visitsOf(grid, state) : (grid.v?.[state] ?? highest(grid, state));
   const levels = states.map(level);
+  // Which numbers are written: those asked for, or else fewer, or none in tiny cells.
   const numbers = [show, "states"].find((kind) => cell >= LEAST_REM[kind] * rem);
 
   const titles = { visits: "Visits", states: grid.v && "Values V in mm" };
@@ -129,14 +133,14 @@ function drawAxes(pen, rem) {
   if (cell >= 3 * rem) pen.fillText("gy", beside, centreAt(0, 0)[1] - rem);
 }
 
-function drawArrow(pen, [x, y], [dx, dy], size, shared) {
+function drawArrow(pen, [x, y], [dx, dy], size, tied) {
   const at = (along, across) => [
     x + size * (along * dx + across * dy),
     y + size * (along * dy + across * dx),
   ];
-  const [barb, width] = shared ? [0.3, size * 0.14] : [0.65, size * 0.32];
-  const stroke = shared ? colour.soft : colour.ink;
-  line(pen, [at(shared ? 0 : -1, 0), at(1, 0)], stroke, width);
+  const [barb, width] = tied ? [0.3, size * 0.14] : [0.65, size * 0.32];
+  const stroke = tied ? colour.soft : colour.ink;
+  segment(pen, at(tied ? 0 : -1, 0), at(1, 0), stroke, width);
   line(pen, [at(1 - barb, barb), at(1, 0), at(1 - barb, -barb)], stroke, width);
 }
 
@@ -163,7 +167,8 @@ function drawMoveNumbers(pen, grid, states, size) {
         const [dx, dy] = MOVES[move];
         pen.textAlign = dx > 0 ? "right" : dx < 0 ? "left" : "center";
         const room = cell * (dx ? 0.33 : 0.45);
-        pen.fillText(texts[4 * state + move], x + dx * edge, y + dy * (edge - size * 0.6), room);
+        const text = texts[slotOf(state, move)];
+        pen.fillText(text, x + dx * edge, y + dy * (edge - size * 0.6), room);
       });
     }
   }

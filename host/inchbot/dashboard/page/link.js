@@ -1,4 +1,4 @@
-// The connection to the server. It sends the parts of the page that changed, and a heartbeat.
+// The connection to the server. It sends the posts that changed, and a heartbeat.
 
 const SILENCE_MS = 4000;
 const RETRY_MS = 500;
@@ -12,7 +12,7 @@ export function send(order, values = {}) {
 export function connect(listener) {
   const current = (socket = new WebSocket(`ws://${location.host}/socket`));
   let watchdog = setTimeout(drop, SILENCE_MS);
-  let fresh = true;
+  let fresh = true; // the first message holds every post, and replaces what the page had
 
   function drop() {
     clearTimeout(watchdog);

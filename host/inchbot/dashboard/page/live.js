@@ -18,8 +18,8 @@ export function describeRobot(robot) {
     : ({ learn: "Learning", walk: "Walking" }[robot.mode] ?? "Moving");
 }
 
-export function wireLive(currentRobot) {
-  byId("go").onclick = () => send(isMoving(currentRobot()) ? "pause" : "start");
+export function wireLive(latest) {
+  byId("go").onclick = () => send(isMoving(latest("live.robot")) ? "pause" : "learn");
   byId("leash").onchange = ({ target }) => send("leash", { on: target.checked });
   for (const button of all("[data-action]")) {
     button.onclick = () => send("drive", { action: button.dataset.action });
@@ -33,9 +33,9 @@ export function wireLive(currentRobot) {
       amount.reportValidity() && send("reward", { mm: sign * amount.valueAsNumber });
   }
   for (const field of all("[data-setting]")) {
-    onNumber(field, (value) => send("set", { name: field.dataset.setting, value }));
+    onNumber(field, (value) => send("set", { setting: field.dataset.setting, value }));
   }
-  addEventListener("keydown", (event) => onKey(event, currentRobot()));
+  addEventListener("keydown", (event) => onKey(event, latest("live.robot")));
 }
 
 function onKey(event, robot) {
@@ -54,17 +54,17 @@ function onKey(event, robot) {
   if (!event.repeat) button.click();
 }
 
-export function showLive(robot, world) {
+export function showLive(robot, options, sim) {
   setText("go-label", isMoving(robot) ? "Pause" : "Learn");
   byId("reward").disabled = byId("punish").disabled = !isLearning(robot);
-  setValue(byId("learner"), robot.learner);
-  byId("leash").checked = robot.leashed;
+  setValue(byId("learner"), options.learner);
+  byId("leash").checked = options.leashed;
   for (const field of all("[data-setting]")) {
-    const setting = robot.settings[field.dataset.setting];
+    const setting = options.settings[field.dataset.setting];
     field.disabled = !setting;
-    field.placeholder = setting?.own ?? "–";
+    field.placeholder = setting?.placeholder ?? "–";
     field.title = setting ? "Empty leaves it to the learner." : "This learner does not use it.";
     setValue(field, setting?.value);
   }
-  for (const [name, value] of Object.entries(world ?? {})) setValue(byId(name), value);
+  for (const [name, value] of Object.entries(sim ?? {})) setValue(byId(name), value);
 }

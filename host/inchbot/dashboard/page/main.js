@@ -1,4 +1,4 @@
-// Keeps the latest of each part that the server sends, and draws what changed once a frame.
+// Keeps the server's latest post of each name, and draws what changed once a frame.
 
 import { drawChart } from "./chart.js";
 import { chosenIn, showReadout, watchCursor } from "./cursor.js";
@@ -6,7 +6,7 @@ import { all, byId, setOptions, setText } from "./dom.js";
 import { drawGrid, drawMarkers } from "./grid.js";
 import { connect, send } from "./link.js";
 import { describeRobot, showLive, wireLive } from "./live.js";
-import { showMoment, showStory } from "./panels.js";
+import { showMoment, showProgress } from "./panels.js";
 import { describeReplay, showReplay, wireReplay } from "./replay.js";
 import { drawRobot } from "./robot.js";
 import { showTable, wireTable } from "./table.js";
@@ -22,20 +22,30 @@ const LABELS = {
   vi: "Tuned value iteration",
   table: "reward table",
 };
+const CONTROL_POSTS = [
+  "live.robot",
+  "live.options",
+  "live.sim",
+  "table.state",
+  "replay.state",
+  "replay.logs",
+  "notice",
+];
 const EVERYTHING = "everything";
-let parts = {};
+let posts = {};
 let connected = true;
 let changed = new Set();
 
-const part = (name) => parts[name];
+const latest = (name) => posts[name];
 
 function currentView() {
   const wanted = location.hash.slice(1);
-  if (wanted === "replay" || (parts.design && !parts["live.robot"])) return "replay";
-  return wanted === "table" && parts["table.state"] ? "table" : "live";
+  const withoutRobot = posts.choices && !posts["live.robot"]; // not known before the first posts
+  if (wanted === "replay" || withoutRobot) return "replay";
+  return wanted === "table" && posts["table.state"] ? "table" : "live";
 }
 
-function touch(...names) {
+function markChanged(...names) {
   if (!changed.size && names.length) requestAnimationFrame(draw);
   for (const name of names) changed.add(name);
 }
@@ -45,25 +55,24 @@ function draw() {
   changed = new Set();
   const view = currentView();
   const isNew = (...names) => [EVERYTHING, ...names].some((name) => news.has(name));
-  const [grid, story, moment] = ["grid", "story", "moment"].map((name) => `${view}.${name}`);
+  const [grid, progress, moment] = [`${view}.grid`, `${view}.progress`, `${view}.moment`];
 
   if (isNew("choices")) fillChoices();
-  if (isNew("logs")) setOptions(byId("logs"), parts.logs ?? []);
-  if (isNew("live.robot", "replay.state", "table.state", "world", "notice", "logs"))
-    showFrame(view);
+  if (isNew("replay.logs")) setOptions(byId("logs"), posts["replay.logs"]?.entries ?? []);
+  if (isNew(...CONTROL_POSTS)) showControls(view);
   if (view === "table" && isNew("table.state", grid, "cursor", "notice")) {
-    showTable(parts["table.state"], parts[grid]);
+    showTable(posts["table.state"], posts[grid]);
   }
-  if (isNew(grid)) drawGrid(parts[grid], byId("show").value);
-  if (isNew(grid, moment, "cursor")) drawMarkers(parts[moment]?.joints, chosenIn(parts[grid]));
-  if (isNew(grid, "cursor")) showReadout(parts[grid]);
-  if (view !== "table" && isNew(story)) {
-    showStory(parts[story], view);
-    drawChart(parts[story], byId("recent").checked);
+  if (isNew(grid)) drawGrid(posts[grid], byId("show").value);
+  if (isNew(grid, moment, "cursor")) drawMarkers(posts[moment]?.joints, chosenIn(posts[grid]));
+  if (isNew(grid, "cursor")) showReadout(posts[grid]);
+  if (view !== "table" && isNew(progress)) {
+    showProgress(posts[progress], view);
+    drawChart(posts[progress], byId("recent").checked);
   }
   if (view !== "table" && isNew(moment)) {
-    showMoment(parts[moment]);
-    drawRobot(parts.design, parts[moment]);
+    showMoment(posts[moment]);
+    drawRobot(posts[moment]);
   }
 }
 
@@ -73,20 +82,20 @@ function fillChoices() {
       select.name === "speed" ? `${value}×` : (LABELS[value] ?? value.replaceAll("-", " "));
     setOptions(
       select,
-      (parts.choices?.[select.name] ?? []).map((value) => [value, label(value)]),
+      (posts.choices?.[select.name] ?? []).map((value) => [value, label(value)]),
     );
   }
 }
 
-function showFrame(view) {
-  const [robot, replay] = [parts["live.robot"], parts["replay.state"]];
+function showControls(view) {
+  const [robot, replay] = [posts["live.robot"], posts["replay.state"]];
   for (const element of all("[data-views]")) element.hidden = !element.dataset.views.includes(view);
-  for (const element of all("[data-needs]")) element.hidden = !parts[element.dataset.needs];
+  for (const element of all("[data-needs]")) element.hidden = !posts[element.dataset.needs];
   for (const link of all("nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
 
-  const subject = view === "replay" ? replay : robot;
-  setText("name", subject?.name ?? "");
-  byId("simulated").hidden = !subject?.simulated;
+  const identity = (view === "replay" ? replay : robot)?.identity;
+  setText("name", identity?.name ?? "");
+  byId("simulated").hidden = !identity?.simulated;
   const status = view === "replay" ? describeReplay(replay) : robot ? describeRobot(robot) : "";
   setText("status", connected ? status : "Not connected");
 
@@ -98,18 +107,18 @@ function showFrame(view) {
   document.body.classList.toggle("stale", stale);
   for (const fieldset of all("fieldset")) fieldset.disabled = stale;
 
-  setText("notice", parts.notice?.text || robot?.warning || "");
+  setText("notice", posts.notice?.text || robot?.warning || "");
   byId("notice").classList.toggle(
     "problem",
-    parts.notice?.text ? parts.notice.problem : Boolean(robot?.warning),
+    posts.notice?.text ? posts.notice.problem : Boolean(robot?.warning),
   );
-  if (robot) showLive(robot, parts.world);
-  showReplay(replay, parts["replay.moment"]);
+  if (robot) showLive(robot, posts["live.options"], posts["live.sim"]);
+  showReplay(replay, posts["replay.moment"]);
 }
 
 function enterView() {
   if (currentView() === "replay") send("list");
-  touch(EVERYTHING);
+  markChanged(EVERYTHING);
 }
 
 for (const button of all("button[data-do]")) button.onclick = () => send(button.dataset.do);
@@ -120,33 +129,33 @@ for (const select of all("select[data-do]")) {
     });
   };
 }
-byId("show").onchange = byId("recent").onchange = () => touch(EVERYTHING);
+byId("show").onchange = byId("recent").onchange = () => markChanged(EVERYTHING);
 // A menu that was used with the mouse lets go of the keys, so that they go on driving.
 for (const select of all("select")) {
   let pointed = false;
   select.onpointerdown = select.onkeydown = ({ type }) => (pointed = type === "pointerdown");
   select.addEventListener("change", () => pointed && select.blur());
 }
-wireLive(() => parts["live.robot"]);
-wireTable(part);
-wireReplay(part);
+wireLive(latest);
+wireTable(latest);
+wireReplay(latest);
 watchCursor(
-  () => parts[`${currentView()}.grid`],
-  () => touch("cursor"),
+  () => posts[`${currentView()}.grid`],
+  () => markChanged("cursor"),
 );
 addEventListener("hashchange", enterView);
-const resizes = new ResizeObserver(() => touch(EVERYTHING));
+const resizes = new ResizeObserver(() => markChanged(EVERYTHING));
 for (const picture of all(".picture")) resizes.observe(picture);
 
 connect({
   received(news, fresh) {
-    if (fresh) [parts, connected] = [{}, true];
-    Object.assign(parts, news);
+    if (fresh) [posts, connected] = [{}, true];
+    Object.assign(posts, news);
     if (fresh) enterView();
-    else touch(...Object.keys(news));
+    else markChanged(...Object.keys(news));
   },
   lost() {
-    if (connected) touch(EVERYTHING);
+    if (connected) markChanged(EVERYTHING);
     connected = false;
   },
 });

@@ -8,14 +8,14 @@ function setLine(id, text, usualLength) {
   byId(id).style.setProperty("--fit", Math.min(1, usualLength / text.length));
 }
 
-export function showStory(story, view) {
+export function showProgress(progress, view) {
   const hint = view === "live" ? "Press Learn to begin, or Step for one move." : "";
-  setText("distance", number(story?.x_mm ?? 0, 0));
-  setText("velocity", number(story?.speed_mm_s ?? 0, 1));
-  setText("steps", story?.steps ?? 0);
-  setLine("move", story?.update?.move ?? "No update yet", 48);
-  setText("rule", story?.update?.rule ?? (story ? "" : hint));
-  setLine("numbers", story?.update?.numbers ?? "", 40);
+  setText("distance", number(progress?.x_mm ?? 0, 0));
+  setText("velocity", number(progress?.speed_mm_s ?? 0, 1));
+  setText("steps", progress?.steps ?? 0);
+  setLine("move", progress?.update?.move ?? "No update yet", 48);
+  setText("rule", progress?.update?.rule ?? (progress ? "" : hint));
+  setLine("numbers", progress?.update?.numbers ?? "", 40);
 }
 
 export function showMoment(moment) {

@@ -4,13 +4,13 @@ import { byId, clock, setText, setValue } from "./dom.js";
 import { send } from "./link.js";
 
 const SETTLE_MS = 500;
-let touched = -Infinity;
+let slidAt = -Infinity;
 
-export function wireReplay(part) {
-  byId("play").onclick = () => send("play", { on: !part("replay.state")?.playing });
+export function wireReplay(latest) {
+  byId("play").onclick = () => send("play", { on: !latest("replay.state")?.playing });
   byId("position").oninput = ({ target }) => {
-    touched = performance.now();
-    send("seek", { step: target.valueAsNumber });
+    slidAt = performance.now();
+    send("seek", { position: target.valueAsNumber });
   };
 }
 
@@ -29,5 +29,5 @@ export function showReplay(replay, moment) {
   slider.max = replay.last;
   slider.ariaValueText = `${clock(moment.t_ms)} of ${clock(replay.end_ms)}`;
   // An answer to an earlier position must not pull the slider back from under the hand.
-  if (performance.now() - touched > SETTLE_MS) slider.value = replay.position;
+  if (performance.now() - slidAt > SETTLE_MS) slider.value = replay.position;
 }

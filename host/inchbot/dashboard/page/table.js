@@ -2,16 +2,16 @@
 
 import { chosenIn, nameOf } from "./cursor.js";
 import { byId, number, onNumber, setText, setValue } from "./dom.js";
-import { ARROWS, MOVES, valuesOf } from "./grid.js";
+import { ARROWS, MOVES, slotOf, valuesOf } from "./grid.js";
 import { send } from "./link.js";
 
-export function wireTable(part) {
-  byId("sweeping").onclick = () => send("sweeping", { on: !part("table.state").sweeping });
-  byId("inhabit").onclick = () => send("surface", { surface: "table" });
+export function wireTable(latest) {
+  byId("sweeping").onclick = () => send("sweeping", { on: !latest("table.state").sweeping });
+  byId("enter-table").onclick = () => send("surface", { surface: "table" });
   onNumber(byId("discount"), (gamma) => send("discount", { gamma }));
   MOVES.forEach((_, move) => {
     onNumber(byId(`reward-${move}`), (mm) =>
-      send("edit", { slot: 4 * chosenIn(part("table.grid")) + move, mm }),
+      send("edit", { slot: slotOf(chosenIn(latest("table.grid")), move), mm }),
     );
   });
 }

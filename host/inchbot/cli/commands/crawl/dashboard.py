@@ -42,23 +42,26 @@ def dashboard(
 
     from inchbot.cli.running import stop_requests
     from inchbot.client import connect
-    from inchbot.dashboard.desk import Desk
-    from inchbot.dashboard.live import Live
-    from inchbot.dashboard.replay import Replay
-    from inchbot.dashboard.scene import new_board
+    from inchbot.dashboard.live.controls import Controls
+    from inchbot.dashboard.messages.outbox import Outbox
+    from inchbot.dashboard.replay.player import Player
     from inchbot.dashboard.server import address_of, listen, serve
+    from inchbot.dashboard.worker import Worker
 
-    source = click.get_current_context().get_parameter_source("port")
-    board = new_board()
-    desks: list[Desk] = [Replay(board, replay)]
+    # A replay needs no robot, so it takes none from INCHBOT_PORT.
+    port_source = click.get_current_context().get_parameter_source("port")
+    with_robot = not replay or port_source is ParameterSource.COMMANDLINE
+    outbox = Outbox()
+    workers: list[Worker] = [Player(outbox, replay)]
     with ExitStack() as stack:
         listener = stack.enter_context(listen(http_port))
-        if not replay or source is ParameterSource.COMMANDLINE:
-            desks.append(Live(board, stack.enter_context(connect(port)), port, seconds, leash_mm))
+        if with_robot:
+            robot = stack.enter_context(connect(port))
+            workers.append(Controls(outbox, robot, port, seconds, leash_mm))
         closing = stack.enter_context(stop_requests())
         address = address_of(listener) + ("#replay" if replay else "")
         options.show_result(as_json, {"url": address}, address)
-        say(f"Ctrl-C ends the dashboard{' and stops the robot' * (len(desks) > 1)}.")
+        say(f"Ctrl-C ends the dashboard{' and stops the robot' * with_robot}.")
         if sys.stdout.isatty() if browser is None else browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        serve(listener, board, desks, closing)
+        serve(listener, outbox, workers, closing)

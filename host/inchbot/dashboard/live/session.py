@@ -1,0 +1,161 @@
+"""The connection to a robot, and its runs, kept up through lost cables and restarts."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from inchbot.advice import explain
+from inchbot.client import Robot, connect
+from inchbot.dashboard.live.logged_run import LoggedRun
+from inchbot.dashboard.messages.outbox import Outbox
+from inchbot.dashboard.messages.posts import Identity, RobotState
+from inchbot.dashboard.timeline import Timeline
+from inchbot.recorder import new_log
+from inchbot.transport.discovery import find_port
+from inchbot.transport.link import LinkError, RebootError
+from inchbot.transport.serial_port import close_port
+from inchbot_firmware.drivers.servo import FULL_RANGE
+from inchbot_protocol.errors import InchbotError
+
+_RETRY_SECONDS = 0.5
+_ENDINGS_ASKED_FOR = ("stopped", "steps")
+
+
+class Session:
+    def __init__(self, outbox: Outbox, robot: Robot, port: str | None) -> None:
+        self.robot = robot
+        self.status = robot.status()
+        self.run: LoggedRun | None = None  # while it is under way
+        self.lost = ""  # why the robot cannot be reached
+        self.joints = [0.5, 0.5]  # as shares of their ranges
+        self.revision = 0  # rises whenever the policy or the timeline changes
+        self._outbox, self._port = outbox, port
+        self._retry_at = 0.0
+        self._run_number = -1  # of the last run that was logged
+        self.start_over()
+        self.post_state()
+
+    def start_over(self) -> None:
+        """Read what the robot knows, and show no run."""
+        self.policy = self.robot.download()
+        self.timeline: Timeline | None = None  # of the run under way, or else of the last
+        self.t_ms, self.x_mm = 0.0, 0.0
+        self.revision += 1
+
+    def start(self, mode: str, seconds: float, **options: int | str) -> None:
+        self.stop()
+        with new_log(None, mode) as log:
+            self.robot.start(mode, seconds, **options)
+            self._begin(LoggedRun(self.robot, log, self.policy))
+
+    def stop(self) -> None:
+        self.robot.stop()
+        self.status = self.robot.status()
+        if self.run:
+            self._finish(self.run)
+
+    def follow(self) -> LoggedRun | None:
+        """Catch up with the robot. Returns a run that its button has begun, once."""
+        status = self.status = self.robot.status()
+        if status["mode"] != "idle":
+            self.t_ms = status["t_ms"]
+            self.x_mm = status["counts"] * 1000 / abs(self.robot.settings.counts_per_m)
+            if min(status["joints"]) >= 0:
+                self.joints = [position / FULL_RANGE for position in status["joints"]]
+        if self.run:
+            if self.run.catch_up():
+                self.revision += 1
+            if self.run.feed.finished:
+                self._finish(self.run)
+        elif status["mode"] not in ("idle", "service") and status["run"] != self._run_number:
+            self._run_number = status["run"]  # first, so that a failure is not tried every frame
+            with new_log(None, status["mode"]) as log:
+                self._begin(LoggedRun(self.robot, log))
+            return self.run
+        return None
+
+    def note_change(self, change: str) -> None:
+        """Log a change to the virtual robot's world."""
+        if self.run and self.status["mode"] != "idle":
+            step, t_ms = self.status["step"], self.status["t_ms"]
+            self.run.note({"type": "world", "step": step, "t_ms": t_ms, "change": change})
+
+    def _begin(self, run: LoggedRun) -> None:
+        self.run, self.timeline = run, run.timeline
+        self.revision += 1
+        self.status = self.robot.status()
+        self._run_number = self.status["run"]
+
+    def _finish(self, run: LoggedRun) -> None:
+        self.post_state()  # now, since the rest takes seconds on a slow cable
+        run.finish()
+        self.policy = self.robot.download()
+        self.run = None
+        self.revision += 1
+        self.robot.refresh()
+        self.t_ms, reason = run.summary.t_ms, run.summary.reason
+        ending = "" if reason in _ENDINGS_ASKED_FOR else explain(reason)
+        self._outbox.tell(f"{ending} Logged in {run.log}".strip(), problem=bool(ending))
+
+    def post_state(self) -> None:
+        about, status = self.robot.about, self.status
+        warnings = list(about["problems"])
+        if about["uncalibrated"]:
+            warnings.append("This robot is not fully calibrated. Run `inchbot calibrate`.")
+        identity = Identity.of(self.robot.settings.name, about["board"])
+        paused = status.get("paused", False)
+        state = RobotState(identity, status["mode"], paused, self.lost, " ".join(warnings))
+        self._outbox.post("live.robot", state)
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        """Use the robot inside this block, which deals with a restart or a lost connection."""
+        try:
+            yield
+        except RebootError as error:
+            self._outbox.tell(str(error), problem=True)
+            with self.recovering():
+                self._greet()
+        except LinkError as error:
+            close_port(self.robot.link.port)
+            self.lost = str(error)
+        except OSError:
+            self.run = None  # a run that cannot be logged does not go on unnoticed
+            with self.recovering():
+                self.robot.stop()
+            with self.recovering():
+                self.start_over()
+            raise
+
+    def reconnect(self, at_once: bool = False) -> None:
+        """Try to find a lost robot again, unless the last try was a moment ago."""
+        if not self.lost or (time.monotonic() < self._retry_at and not at_once):
+            return
+        try:
+            # A replugged robot may have another port, so it is sought by its name.
+            found = connect(self._port or find_port(self.robot.settings.name))
+        except InchbotError as error:
+            self.lost = str(error)
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            return
+        # The old link takes the new port, so that the feed goes on where it broke off.
+        self.robot.link.port, self.lost = found.link.port, ""
+        self._greet()
+        self._outbox.tell("The robot is back.")
+
+    def _greet(self) -> None:
+        self.robot.greet()
+        self._run_number = -1
+        if self.run and not self._robot_holds(self.run):
+            self.run.note({"type": "gap", "step": self.run.summary.steps})
+            self.run = None
+        if not self.run:
+            self.start_over()
+
+    def _robot_holds(self, run: LoggedRun) -> bool:
+        try:
+            return self.robot.grid == run.feed.grid and self.robot.feed().header == run.feed.header
+        except LinkError:
+            raise
+        except InchbotError:  # it holds no run at all
+            return False

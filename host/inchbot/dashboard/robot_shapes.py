@@ -1,0 +1,82 @@
+"""The robot from the side, as shapes that the page can draw without knowing its geometry."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from inchbot.dashboard.messages.posts import Moment, Shape
+from inchbot_sim.bodies import Pose
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.kinematics import joint_points
+from inchbot_sim.dimensions import Part, Point, place
+
+_AS_DESIGNED = Build()
+# The other parts' boxes stand for masses, not for shapes.
+_PART_COLOURS = {"board": "board", "battery": "battery", "gy_servo": "blue", "gx_servo": "blue"}
+_CORNER_MM = 1.5
+
+_Frame = tuple[Point, float]  # a rigid piece's origin, and its angle in degrees
+
+
+def moment_of(
+    pose: Pose,
+    joints: Sequence[float],
+    t_ms: float,
+    build: Build = _AS_DESIGNED,
+    slope_deg: float = 0,
+) -> Moment:
+    shares, shapes = [round(share, 3) for share in joints], list(_shapes(build, pose))
+    return Moment(round(t_ms), round(pose.x_mm, 2), shares, slope_deg, shapes)
+
+
+def _shapes(build: Build, pose: Pose) -> Iterator[Shape]:
+    """The view follows the robot, so the axle is always at x = 0."""
+    design, at = build.design, joint_points(build, pose._replace(x_mm=0))
+    chassis, radius = design.chassis, design.wheel.radius_mm
+    body, upper_arm = (at.axle, pose.pitch_deg), (at.shoulder, pose.pitch_deg + pose.gy_deg)
+    rear, front = chassis.rear_mm, chassis.front_mm
+    deck = chassis.underside_mm + chassis.thickness_mm / 2
+    shoulder_x, shoulder_z = design.arm.shoulder_mm
+    parts = [part for part in design.parts if part.name in _PART_COLOURS]
+
+    skid_top = place(*body, (design.skid.x_mm, deck))
+    yield _shape("soft", 2 * design.skid.radius_mm, skid_top, at.skid)
+    yield _shape("line", 0, *_box(body, rear, front, deck, 0))
+    yield _shape("line", 0, *_box(body, 2 * shoulder_x - front, front, deck, shoulder_z))
+    for part in parts:
+        if part.name == "board":
+            x, z = part.centre_mm
+            for leg_x in (x - 0.42 * part.size_mm[0], x + 0.42 * part.size_mm[0]):
+                top, bottom = (leg_x, z), (leg_x, chassis.underside_mm + 2)
+                yield _shape("soft", 2.5, place(*body, top), place(*body, bottom))
+        if part.on == "chassis":
+            yield _part(body, part)
+    yield _shape("ink", chassis.thickness_mm, *(place(*body, (x, deck)) for x in (rear, front)))
+
+    yield from (_part(upper_arm, part) for part in parts if part.on == "upper_arm")
+    for pivot, end in ((at.shoulder, at.elbow), (at.elbow, at.foot)):
+        yield _shape("ink", 8, pivot, end)
+        yield _shape("orange", 6.5, pivot, end)
+        yield _shape("ink", 3.2, pivot)
+    yield _shape("ink", 2 * design.arm.foot_radius_mm, at.foot)
+
+    rim, rolled_deg = 0.85 * radius, math.degrees(pose.x_mm / radius)
+    yield _shape("ink", 2 * radius, at.axle)
+    yield _shape("paper", 2 * rim, at.axle)
+    for spoke_deg in (0, 120, 240):
+        yield _shape("ink", 2.5, at.axle, place(at.axle, spoke_deg - rolled_deg, (rim, 0)))
+
+
+def _part(frame: _Frame, part: Part) -> Shape:
+    """A smaller box, which its wide outline brings to size and gives round corners."""
+    (x, z), (length, _, height) = part.centre_mm, part.size_mm
+    dx, dz = length / 2 - _CORNER_MM, height / 2 - _CORNER_MM
+    corners = _box(frame, x - dx, x + dx, z - dz, z + dz)
+    return _shape(_PART_COLOURS[part.name], 2 * _CORNER_MM, *corners)
+
+
+def _box(frame: _Frame, left: float, right: float, low: float, high: float) -> list[Point]:
+    return [place(*frame, at) for at in ((left, low), (right, low), (right, high), (left, high))]
+
+
+def _shape(colour: str, width_mm: float, *points: Point) -> Shape:
+    return Shape(colour, width_mm, [(round(x, 2), round(z, 2)) for x, z in points])

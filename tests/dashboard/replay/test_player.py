@@ -1,0 +1,23 @@
+"""Playing a log, frame by frame and without a server."""
+
+from pathlib import Path
+
+import pytest
+
+from dashboard.support import Operator
+from inchbot.dashboard.messages.outbox import Outbox
+from inchbot.dashboard.replay.player import Player
+
+pytestmark = pytest.mark.usefixtures("steady_frames")
+
+
+def test_walks_and_logs_without_steps_replay(cli):
+    cli("learn", "--port", "sim://", "--steps", 80, "--log", "learn")
+    walked = cli.json("walk", "--port", "sim://", "--seconds", 3, "--log", "walk")
+    Path("bare").write_text(Path("learn").read_text().splitlines()[0] + '\n{"type": "st')
+    for name, distance in (("walk", walked["distance_mm"]), ("bare", 0)):
+        replay = Operator(Player(Outbox(), Path(name)))
+        replay("play", on=True)
+        replay.until(lambda replay=replay: not replay.posted("replay.state")["playing"])
+        replay("seek", position=10**6)
+        assert replay.posted("replay.progress")["x_mm"] == distance
