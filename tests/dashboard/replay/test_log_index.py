@@ -25,7 +25,7 @@ def index_of(path):
     return index
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", list(LEARNERS))
 def test_a_replay_recomputes_the_robots_q_table(live, robot, learner):
     live("learner", learner=learner)
     for _ in range(2):  # the second run starts from what the first one learned
