@@ -17,7 +17,7 @@ class _Registry:
         return name in self._paths
 
     def get(self, name: str) -> object:
-        return self[name] if name in self else None
+        return self[name] if name in self._paths else None
 
     def __getitem__(self, name: str) -> object:
         module, kind = self._paths[name].split(":")
