@@ -1,12 +1,15 @@
-"""Simulated robots to choose from: carelessly made, damaged, and in either physics model."""
+"""Simulated robots to choose from: careless, rough or damaged, in either physics model."""
 
 import random
 from collections.abc import Callable
 from dataclasses import replace
 
+from msgspec import structs
+
 from inchbot_protocol.errors import InchbotError
 from inchbot_sim.bodies import PhysicsBody
 from inchbot_sim.bodies.build import Build
+from inchbot_sim.dimensions import DIMENSIONS
 
 PHYSICS = ("fast", "mujoco")
 
@@ -23,6 +26,31 @@ def varied_build(seed: int) -> Build:
         gy_direction=rng.choice((1, -1)),
         mass_scale=rng.uniform(0.85, 1.2),
         battery_v=rng.uniform(4.4, 5.6),  # four NiMH cells, from nearly flat to just charged
+    )
+
+
+def rough_build(seed: int) -> Build:
+    """A careless build from poor parts: soft, late servos, a cable, and a sensor that lies."""
+    rng = random.Random(f"rough {seed}")
+    servo = structs.replace(
+        DIMENSIONS.servo,
+        stall_nm=rng.uniform(0.10, 0.18),
+        speed_deg_s=rng.uniform(300, 600),
+        backlash_deg=rng.uniform(0.5, 3),
+    )
+    cable_n, springy = rng.uniform(0, 0.2), rng.random() < 0.5
+    return replace(
+        varied_build(seed),
+        design=structs.replace(DIMENSIONS, servo=servo),
+        servo_band_deg=rng.uniform(8, 32),
+        delay_ms=10 * rng.randint(0, 6),
+        rubber_friction=rng.uniform(0.45, 0.9),
+        skid_friction=0.03 * 20 ** rng.random(),  # from a castor to a brake of 0.6
+        cable_drag_n=0.0 if springy else cable_n,
+        cable_spring_n=cable_n if springy else 0.0,
+        magnet_error_deg=rng.uniform(0, 3),
+        encoder_counts=rng.choice((48, 128, 512, 4096)),
+        wrong_sign_share=0.06,
     )
 
 

@@ -3,7 +3,7 @@
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.worlds import Cycle, PhysicsWorld
 from inchbot_sim.bodies.surfaces import SURFACES
-from inchbot_sim.builds import DEFECTS, varied_build
+from inchbot_sim.builds import DEFECTS, rough_build, varied_build
 
 CHANGES = ("surface", *DEFECTS)
 
@@ -11,14 +11,15 @@ CHANGES = ("surface", *DEFECTS)
 class Case:
     """Its physics worlds are shared by all sections, so that each gait is replayed once."""
 
-    def __init__(self, seed: int, physics: str, baselines: bool) -> None:
+    def __init__(self, seed: int, physics: str, baselines: bool, rough: bool = False) -> None:
         self.seed, self.physics, self.baselines = seed, physics, baselines
+        self.rough = rough
         self._worlds: dict[tuple[int, int, str], PhysicsWorld] = {}
         self._judged_by: dict[PhysicsWorld, Cycle] = {}
 
     def world(self, nx: int = 5, ny: int = 5, change: str = "") -> PhysicsWorld:
         if (nx, ny, change) not in self._worlds:
-            build = varied_build(self.seed)
+            build = (rough_build if self.rough else varied_build)(self.seed)
             build = DEFECTS[change](build) if change in DEFECTS else build
             # Two on from desk is carpet, and from wood the slope.
             surface = list(SURFACES)[(self.seed + 2 * (change == "surface")) % len(SURFACES)]

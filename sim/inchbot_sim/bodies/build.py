@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from inchbot_sim.bodies.surfaces import Surface, find_surface
 from inchbot_sim.dimensions import DIMENSIONS, Dimensions, Joint
 
 Limits = tuple[int, int, int, int]  # pulse widths: gx first, gx last, gy first, gy last
 CALIBRATED_SHARE = 2 / 3  # limits are set by eye, so a third of a horn's offset remains
+
+_CABLE_SLACK_MM = 100  # over which a springy cable becomes taut
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,16 @@ class Build:
     gy_direction: int = 1
     mass_scale: float = 1.0
     battery_v: float = DIMENSIONS.servo.rated_v
+    # What only rough builds have otherwise than the drawing.
+    servo_band_deg: float = 10.0  # the error at which a servo's motor gets the whole supply
+    delay_ms: int = 0  # before a servo hears of a new pulse
+    rubber_friction: float | None = None  # these two replace the surface's
+    skid_friction: float | None = None
+    cable_drag_n: float = 0.0  # against the motion
+    cable_spring_n: float = 0.0  # towards the start, once the cable is taut
+    magnet_error_deg: float = 0.0  # the most by which the sensor's angle is off
+    encoder_counts: int = DIMENSIONS.wheel.encoder_counts  # that the sensor tells apart in a turn
+    wrong_sign_share: float = 0.0  # of the wheel's movements that the sensor counts backwards
     # Damage, which comes after calibration.
     gy_bend_deg: float = 0.0  # of the upper arm, next to the shoulder
     gy_strength: float = 1.0  # the share of its drive that the shoulder's motor still gets
@@ -41,6 +54,18 @@ class Build:
     @property
     def gy_centre_deg(self) -> float:
         return self.design.gy.horn_deg + self.gy_offset_deg + self.gy_bend_deg
+
+    def floor(self, surface_name: str) -> Surface:
+        """A surface as this robot's foot and skid feel it."""
+        surface = find_surface(surface_name)
+        return surface._replace(
+            rubber_friction=self.rubber_friction or surface.rubber_friction,
+            skid_friction=self.skid_friction or surface.skid_friction,
+        )
+
+    def cable_pull_n(self, x_mm: float) -> float:
+        """Backwards is positive."""
+        return self.cable_spring_n * max(-1.0, min(1.0, x_mm / _CABLE_SLACK_MM))
 
     def limits_us(self) -> Limits:
         """The four pulse widths that its owner's calibration would give."""

@@ -7,12 +7,12 @@ from math import cos, degrees, exp, radians, sin
 
 from inchbot_sim.bodies import Pose
 from inchbot_sim.bodies.build import Build
-from inchbot_sim.bodies.surfaces import find_surface
+from inchbot_sim.bodies.delay import DelayLine
 
 STEP_MS = 10
 GRAVITY = 9810.0
-SERVO_LAG_S = 0.028  # half a pulse frame, and the servo's own response
-YIELD_RAD = radians(14)  # how far the shoulder would yield to its stall torque
+FRAME_LAG_S = 0.028 - 1 / 60  # half a pulse frame; the servo's own response is added
+YIELD_BANDS = 1.4  # how far the shoulder would yield to its stall torque
 HANG_RAD = radians(1.5)  # how far a lifted arm sags below its commanded angle
 AT_TARGET_RAD = 1e-4
 
@@ -21,6 +21,7 @@ class FastBody:
     def __init__(self, build: Build, surface_name: str) -> None:
         self._x = self._speed = 0.0
         self._gx_shaft = self._gy_shaft = 0.0  # from the centre pulse's angle
+        self._delay = DelayLine(build.delay_ms) if build.delay_ms else None
         self._load(build, surface_name)
         self._start_pitch = self._pitch
 
@@ -30,7 +31,7 @@ class FastBody:
         self._start_pitch += self._pitch - pitch  # so that the wheel does not jump
 
     def _load(self, build: Build, surface_name: str) -> None:
-        self.surface = find_surface(surface_name)
+        self.surface = build.floor(surface_name)
         self.build = build
         design, servo = build.design, build.design.servo
         self._gx_centre = radians(build.gx_centre_deg)
@@ -38,6 +39,7 @@ class FastBody:
         self._centre_us = servo.centre_us
         self._gx_per_us = radians(build.gx_direction / servo.us_per_deg)
         self._gy_per_us = radians(build.gy_direction / servo.us_per_deg)
+        self._lag_s = FRAME_LAG_S + build.servo_band_deg / servo.speed_deg_s
         supply = build.battery_v / servo.rated_v
         self._gx_top_speed = radians(servo.speed_deg_s) * supply
         self._gy_top_speed = radians(servo.speed_deg_s) * supply * build.gy_strength
@@ -60,13 +62,17 @@ class FastBody:
         self._grip = GRAVITY * on_foot * surface.rubber_friction
         self._skid_drag = GRAVITY * on_skid * surface.skid_friction
         self._wheel_drag = GRAVITY * (1 - on_foot) * surface.rolling_resistance
+        self._per_newton = 1e6 / (design.mass_g * build.mass_scale)
+        self._wheel_drag += build.cable_drag_n * self._per_newton
 
         # The gears' play, the servo and the floor all give before the nose lifts.
         load_nm = on_foot * design.mass_g * build.mass_scale * GRAVITY * self._upper_arm * 1e-9
         effort = load_nm / (design.servo.stall_nm * supply * build.gy_strength)
         play = radians(design.servo.backlash_deg)
         self._hang = self._upper_arm * HANG_RAD
-        self._give = surface.sink_mm + self._upper_arm * (effort * YIELD_RAD + play)
+        self._give = surface.sink_mm + self._upper_arm * (
+            effort * YIELD_BANDS * radians(build.servo_band_deg) + play
+        )
         # Friction wedges a foot into the floor when it is pushed, and lifts it when it is pulled.
         lever = surface.rubber_friction * (self._shoulder_z + design.wheel.radius_mm)
         self._pushed = self._upper_arm / max(self._upper_arm - lever, 1.0)
@@ -83,6 +89,13 @@ class FastBody:
         return Pose(self._x, degrees(self._pitch), degrees(gx), degrees(gy))
 
     def advance(self, ms: int, gx_us: float, gy_us: float) -> None:
+        if self._delay:
+            for late in self._delay.pass_on(ms, gx_us, gy_us):
+                self._advance(*late)
+        else:
+            self._advance(ms, gx_us, gy_us)
+
+    def _advance(self, ms: int, gx_us: float, gy_us: float) -> None:
         while ms > 0 and (gx_us, gy_us) != self._resting_pulses:
             self._step((ms if ms < STEP_MS else STEP_MS) / 1000, gx_us, gy_us)
             ms -= STEP_MS
@@ -104,7 +117,7 @@ class FastBody:
         # A limp servo stays where its gears hold it.
         gx_error = (gx_us - self._centre_us) * self._gx_per_us - self._gx_shaft if gx_us else 0.0
         gy_error = (gy_us - self._centre_us) * self._gy_per_us - self._gy_shaft if gy_us else 0.0
-        closing = 1 - exp(-dt / SERVO_LAG_S)
+        closing = 1 - exp(-dt / self._lag_s)
         moved = False
         if not -AT_TARGET_RAD < gx_error < AT_TARGET_RAD:
             turn, most = gx_error * closing, self._gx_top_speed * dt
@@ -126,6 +139,8 @@ class FastBody:
         grip = borne * self._grip * dt
         drag = (self._wheel_drag + (1 - borne) * self._skid_drag) * dt
         free = self._speed - self._downhill * dt
+        if self.build.cable_spring_n:
+            free -= self.build.cable_pull_n(self._x) * self._per_newton * dt
         needed = gripped - free + (drag if gripped > 0 else -drag if gripped < 0 else 0.0)
         free += grip if needed > grip else -grip if needed < -grip else needed
         self._speed = free - drag if free > drag else free + drag if free < -drag else 0.0

@@ -8,7 +8,6 @@ from inchbot_sim.bodies.surfaces import Surface
 STEP_MS = 2
 GRAVITY = 9.81
 # What the servo's datasheet leaves out, estimated for a metal-geared micro servo.
-PROPORTIONAL_BAND_DEG = 10.0  # the error at which the motor gets the whole supply
 MOTOR_TIME_CONSTANT_S = 0.008
 GEAR_FRICTION_NM = 0.008
 BEARING_RESISTANCE = 0.03  # the part of any surface's rolling resistance that is the axle's
@@ -39,7 +38,7 @@ def model_xml(build: Build, surface: Surface) -> str:
   <worldbody>
     <geom name="floor" type="plane" size="0 0 1"/>
     <body pos="0 0 {radius}">
-      <joint type="slide" axis="1 0 0" {_dry_friction(floor_drag_n)}/>
+      <joint type="slide" axis="1 0 0" {_dry_friction(floor_drag_n + build.cable_drag_n)}/>
       <joint type="slide" axis="0 0 1"/>
       <joint {NOSE_UP}/>
       {_boxes(build, "chassis", 1.0)}
@@ -116,5 +115,5 @@ def _servo(build: Build, name: str, strength: float, group: int) -> tuple[str, s
       <joint {NOSE_UP} range="{-play} {play}" damping="0.0005"
              solreflimit="0.004 1" solimplimit="0.99 0.99 0.001"/>"""
     motor = f"""<position joint="{name}" group="{group}" forcerange="{-torque} {torque}"
-                          kp="{torque / math.radians(PROPORTIONAL_BAND_DEG)}"/>"""
+                          kp="{torque / math.radians(build.servo_band_deg)}"/>"""
     return joints, motor

@@ -1,13 +1,16 @@
 """The MuJoCo body, which stands in for the real robot. It shares no physics with the fast one."""
 
 import math
+from copy import copy
+from functools import lru_cache
 
 import mujoco
 
 from inchbot_sim.bodies import Pose
 from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.delay import DelayLine
 from inchbot_sim.bodies.mjcf import STEP_MS, model_xml
-from inchbot_sim.bodies.surfaces import find_surface
+from inchbot_sim.bodies.surfaces import Surface
 
 FRAME_MS = 20  # a servo hears of its target only once a frame
 SETTING_DOWN_MS = 300
@@ -16,12 +19,18 @@ STILL = 1e-4  # m/s or rad/s
 X, Z, PITCH, WHEEL, GY_SHAFT, GY_PLAY, GX_SHAFT, GX_PLAY = range(8)
 
 
+@lru_cache(maxsize=8)
+def _compiled(build: Build, surface: Surface) -> "mujoco.MjModel":
+    return mujoco.MjModel.from_xml_string(model_xml(build, surface))
+
+
 class MujocoBody:
     _pulses: tuple[float, float]
 
     def __init__(self, build: Build, surface_name: str) -> None:
         self._load(build, surface_name)
         self._ms = self._stepped_ms = 0
+        self._delay = DelayLine(build.delay_ms)
         self._lift_foot_clear()
         mujoco.mj_step(self._model, self._data, SETTING_DOWN_MS // STEP_MS)
         self._data.qpos[X] = self._data.qpos[WHEEL] = 0.0
@@ -49,6 +58,10 @@ class MujocoBody:
         )
 
     def advance(self, ms: int, gx_us: float, gy_us: float) -> None:
+        for late in self._delay.pass_on(ms, gx_us, gy_us):
+            self._advance(*late)
+
+    def _advance(self, ms: int, gx_us: float, gy_us: float) -> None:
         end = self._ms + ms
         while self._ms < end:
             into_frame = self._ms % FRAME_MS
@@ -65,6 +78,8 @@ class MujocoBody:
         self._pulses = (gx_us, gy_us)
         servo, build = self.build.design.servo, self.build
         dead_band = math.radians(servo.dead_band_us / 2 / servo.us_per_deg)
+        if build.cable_spring_n:
+            self._data.qfrc_applied[X] = -build.cable_pull_n(1000 * float(self._qpos[X]))
         limp = 0
         for motor, (us, direction, shaft) in enumerate(
             ((gx_us, build.gx_direction, GX_SHAFT), (gy_us, build.gy_direction, GY_SHAFT))
@@ -78,9 +93,9 @@ class MujocoBody:
         self._model.opt.disableactuator = limp  # each motor is a group of its own
 
     def _load(self, build: Build, surface_name: str) -> None:
-        self.surface = find_surface(surface_name)
+        self.surface = build.floor(surface_name)
         self.build = build
-        self._model = mujoco.MjModel.from_xml_string(model_xml(build, self.surface))
+        self._model = copy(_compiled(build, self.surface))
         self._data = mujoco.MjData(self._model)
         self._qpos, self._qvel, self._ctrl = self._data.qpos, self._data.qvel, self._data.ctrl
         self._pulses = (math.nan, math.nan)

@@ -1,17 +1,18 @@
 """What the keys of a sim:// address mean."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
 from inchbot_protocol.errors import InchbotError
 from inchbot_sim.bodies.build import Build
-from inchbot_sim.builds import DEFECTS, varied_build
+from inchbot_sim.builds import DEFECTS, rough_build, varied_build
 from inchbot_sim.tables import read_table
 from inchbot_sim.virtual.rig import Rig
-from inchbot_sim.virtual.robot import physics_rig, table_rig
+from inchbot_sim.virtual.robot import own_rig, physics_rig, table_rig
 
-_PHYSICS_KEYS = ("physics", "surface", "build", "defect")
+_WORLD_KEYS = ("table", "body", "physics", "surface", "build", "rough", "defect")
+_KEYS = ("seed", "flash", *_WORLD_KEYS, "fault", "realtime")
 _SWITCH = {"": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -22,6 +23,7 @@ class Address:
     seed: int
     flash: str
     table: str
+    body: str
     physics: str
     surface: str
     build: Build  # before any defect
@@ -30,6 +32,8 @@ class Address:
     realtime: int
 
     def rig(self) -> Rig:
+        if self.body:
+            return own_rig(Path(self.body).expanduser(), self.seed, self.fault)
         if self.table:
             return table_rig(read_table(Path(self.table).expanduser()), self.seed, self.fault)
         build = DEFECTS[self.defect](self.build) if self.defect else self.build
@@ -38,12 +42,20 @@ class Address:
 
 def parse_address(url: str) -> Address:
     query = _query(url)
-    if "table" in query:
-        for key in _PHYSICS_KEYS:
-            if key in query:
-                raise InchbotError(f"A table world has no {key}. Leave out either table or {key}.")
-        if not query["table"]:
-            raise InchbotError("In the sim:// address, name a file: sim://?table=FILE.")
+    for file in query.keys() & {"table", "body"}:
+        for key in _WORLD_KEYS:
+            if key in query and key != file:
+                raise InchbotError(
+                    f"A {file} world has no {key}. Leave out either {file} or {key}."
+                )
+        if not query[file]:
+            raise InchbotError(f"In the sim:// address, name a file: sim://?{file}=FILE.")
+    if "build" in query and "rough" in query:
+        raise InchbotError("In the sim:// address, give either build or rough, not both.")
+    build = Build()
+    for key, make in (("build", varied_build), ("rough", rough_build)):
+        if key in query:
+            build = make(_whole_number(key, query[key]))
     defect, realtime = query.get("defect", "").lower(), query.get("realtime", "0").lower()
     if defect and defect not in DEFECTS:
         raise InchbotError(f"There is no defect '{defect}'. Use {' or '.join(DEFECTS)}.")
@@ -51,9 +63,10 @@ def parse_address(url: str) -> Address:
         seed=_whole_number("seed", query.get("seed", "0")),
         flash=query.get("flash", ""),
         table=query.get("table", ""),
+        body=query.get("body", ""),
         physics=query.get("physics", "fast").lower(),
         surface=query.get("surface", "desk").lower(),
-        build=varied_build(_whole_number("build", query["build"])) if "build" in query else Build(),
+        build=build,
         defect=defect,
         fault=query.get("fault", "").lower(),
         realtime=_whole_number("realtime", _SWITCH.get(realtime, realtime)),
@@ -65,12 +78,11 @@ def _query(url: str) -> dict[str, str]:
     # Not parse_qs: a file name may hold a plus sign.
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
     values = {key.lower(): unquote(value) for key, _, value in pairs}
-    keys = [field.name for field in fields(Address)]
     for key in [*values, *filter(None, [place.strip("/")])]:
-        if key not in values or key not in keys:
+        if key not in values or key not in _KEYS:
             raise InchbotError(
                 f"The virtual robot does not know '{key}'. Write sim://?KEY=VALUE&KEY=VALUE "
-                f"with keys from: {', '.join(keys)}."
+                f"with keys from: {', '.join(_KEYS)}."
             )
     return values
 

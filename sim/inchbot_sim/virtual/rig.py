@@ -3,9 +3,11 @@
 import random
 
 from inchbot_firmware.drivers import as5600
+from inchbot_firmware.geometry import COUNTS_PER_M
 from inchbot_protocol.errors import InchbotError
 from inchbot_sim.bodies import Body
 from inchbot_sim.bodies.build import Build
+from inchbot_sim.virtual.sensor import RoughSensor
 
 FAULTS = (
     "no-encoder",
@@ -33,6 +35,8 @@ class Rig:
         self.body = body
         self.build = build
         self.fault = fault
+        self.limits_us = build.limits_us()  # these two are what its owner would have calibrated
+        self.counts_per_m = COUNTS_PER_M
         self.pulses_us = [0.0, 0.0]
         self.button_down = False
         self.led_lit = False
@@ -40,6 +44,9 @@ class Rig:
         self._noise_sd = noise
         self._random = random.Random(seed)
         self._jitter = 0.0
+        flaws = (build.magnet_error_deg, build.wrong_sign_share, build.encoder_counts)
+        self._sensor = None if flaws == (0, 0, as5600.COUNTS_PER_TURN) else RoughSensor(build, seed)
+        self._misread_turns = self._misread(0)
         self._driven_ms = 0
         self._limp_ms = _REST_AFTER_MS
 
@@ -54,11 +61,17 @@ class Rig:
         elif self.fault == "dead-servo":
             gx_us = 0.0
         elif self.fault == "foot-never-touches" and gy_us:
-            _, _, lowest, highest = self.build.limits_us()
+            _, _, lowest, highest = self.limits_us
             gy_us += highest - lowest  # the horn was fitted a whole range too high
         self.body.advance(ms, gx_us, gy_us)
+        self._misread_turns = self._misread(ms)
         if self._noise_sd:
             self._jitter = self._random.gauss(0, self._noise_sd)
+
+    def _misread(self, ms: int) -> float:
+        if self._sensor is None:
+            return 0.0
+        return self._sensor.read(ms, self.body.wheel_turns) - self.body.wheel_turns
 
     def browns_out(self) -> bool:
         return self.fault == "brownout" and self._driven_ms >= _BROWNOUT_AFTER_MS
@@ -68,8 +81,8 @@ class Rig:
 
     def wheel_counts(self) -> int:
         """The wheel's angle in 4096ths of a turn, not wrapped."""
-        turns = 0.0 if self.fault == "wheel-stuck" else self.body.wheel_turns + self.pushed_turns
-        return round(turns * as5600.COUNTS_PER_TURN + self._jitter)
+        turns = self.body.wheel_turns + self._misread_turns + self.pushed_turns
+        return round((self.fault != "wheel-stuck") * turns * as5600.COUNTS_PER_TURN + self._jitter)
 
     def answers(self, address: int) -> bool:
         return address == as5600.ADDRESS and self.fault != "no-encoder"

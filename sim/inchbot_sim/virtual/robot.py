@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from inchbot_firmware import geometry
 from inchbot_firmware.main import Firmware
 from inchbot_firmware.platform import TICK_MS, Platform
 from inchbot_protocol.replies import SettingValues
 from inchbot_protocol.settings import LIMITS
 from inchbot_sim.bodies.build import Build
+from inchbot_sim.bodies.own import OwnBody
 from inchbot_sim.bodies.table import TableBody
 from inchbot_sim.builds import make_body
 from inchbot_sim.tables import RewardTable
@@ -26,10 +26,17 @@ def table_rig(table: RewardTable, seed: int = 0, fault: str = "") -> Rig:
     return Rig(body, body.build, seed, fault, noise=0)  # a table brings its own noise
 
 
+def own_rig(path: Path, seed: int = 0, fault: str = "") -> Rig:
+    body = OwnBody(path, seed)
+    rig = Rig(body, Build(), seed, fault, noise=0)  # its wheel is what the sensor sees
+    rig.limits_us, rig.counts_per_m = body.limits_us, body.counts_per_m
+    return rig
+
+
 def calibration(rig: Rig) -> SettingValues:
     """What its owner would have measured."""
-    limits: SettingValues = dict(zip(LIMITS, rig.build.limits_us(), strict=True))
-    return limits | {"counts_per_m": geometry.COUNTS_PER_M}
+    limits: SettingValues = dict(zip(LIMITS, rig.limits_us, strict=True))
+    return limits | {"counts_per_m": rig.counts_per_m}
 
 
 def imposed_by(rig: Rig) -> SettingValues:
