@@ -1,15 +1,22 @@
 """A world's ceiling: the speed of the best five-waypoint stride that CMA-ES finds offline."""
 
+import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from hashlib import sha256
 from itertools import islice
 
 import numpy as np
+import platformdirs
 from cmaes import CMA  # type: ignore[import-untyped]
 
 from inchbot_firmware.geometry import RATED_US_PER_S
 from inchbot_firmware.platform import TICK_MS
 from inchbot_sim.bodies import PhysicsBody
+from inchbot_sim.bodies.build import Build
 from inchbot_sim.bodies.stepper import Stepper, pulses_at
+from inchbot_sim.builds import make_body
 
 Waypoint = tuple[float, float, float]
 
@@ -18,6 +25,7 @@ WAYPOINTS = 5
 MOST_SPARE_MS = 120
 WARM_UP_MS = 1000
 TIMED_MS = 2500
+_PROBE = ((1, 0, 20), (0, 0, 40), (0, 1, 0), (1, 1, 0))
 
 
 def stride_speed(body: PhysicsBody, stride: Sequence[tuple[float, float, float]]) -> float:
@@ -59,3 +67,19 @@ def best_stride(
             scored.append((point, 10 * np.sum((point - inside) ** 2) - speed))
         search.tell(scored)
     return max(tried[:trials])
+
+
+def ceiling(physics: str, build: Build, surface: str) -> float:
+    """In mm/s. A search takes seconds, so each world's is kept in the user's cache."""
+    make = partial(make_body, physics, build, surface)
+    # Any change to the world, the physics or this file's method changes the probe's speed.
+    probe = round(stride_speed(make(), _PROBE), 6)
+    name = sha256(repr((physics, build, surface, probe, TRIALS)).encode()).hexdigest()[:24]
+    path = platformdirs.user_cache_path("inchbot", appauthor=False) / "ceilings" / name
+    with suppress(OSError, ValueError):
+        return float(json.loads(path.read_text())[0])
+    best = best_stride(make, seed=0)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(best))
+    return best[0]
