@@ -33,7 +33,6 @@ class Frame(NamedTuple):
     ms: int
     step: int
     pose: Pose
-    wheel_turns: float
     actions: dict[int, int]  # the best one in each state that it has visited or that its gait has
     gait: list[int]
 
@@ -48,7 +47,7 @@ def film(seed: int) -> list[Frame]:
         visited.add(run.state)
         gait = policy.gait() if run.step else []
         actions = {state: policy.best_action(state) for state in visited.union(gait) if run.step}
-        frames.append(Frame(ms, run.step, body.pose(), body.wheel_turns, actions, gait))
+        frames.append(Frame(ms, run.step, body.pose(), actions, gait))
     return frames
 
 
@@ -95,7 +94,7 @@ def draw_frame(frame: Frame, view_mm: tuple[float, float]) -> Figure:
     scene, grid = figure.add_axes((0, 0.02, 0.76, 0.68)), figure.add_axes((0.79, 0.1, 0.2, 0.78))
     left_mm, width_mm = view_mm[0], round(view_mm[1] - view_mm[0])
     view = SideView(left_mm, width_mm, VIEW_HEIGHT_MM, px_per_mm=5)  # shrinking it smooths it
-    view.draw_robot(frame.pose, frame.wheel_turns)
+    view.draw_robot(frame.pose)
     edges = (left_mm, left_mm + width_mm, BOTTOM_MM, BOTTOM_MM + VIEW_HEIGHT_MM)
     scene.imshow(view.image, extent=edges)
     scene.set_axis_off()

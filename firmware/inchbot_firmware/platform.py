@@ -1,6 +1,7 @@
 """Everything the firmware takes from its surroundings: a board's, or the virtual robot's."""
 
 import gc
+import io
 import sys
 
 from inchbot_firmware.boards import chip_of
@@ -29,6 +30,25 @@ class Platform:
         self.folder = folder
         self.presets: SettingValues = {}  # count as stored until the user stores others
         self.imposed: SettingValues = {}  # dictated by the world, and never stored
+
+
+def unload(*packages: str) -> None:
+    """Free the modules inside these packages. Not for viper code, which an ESP32 never frees."""
+    for name in list(sys.modules) if _ON_BOARD else ():
+        package, _, module = name.rpartition(".")
+        if package in packages:
+            del sys.modules[name]
+            delattr(sys.modules[package], module)
+
+
+def place_of(error: Exception) -> str:
+    """The file and line that raised it."""
+    text = io.StringIO()
+    if _ON_BOARD:
+        sys.print_exception(error, text)  # type: ignore[attr-defined]
+    else:
+        __import__("traceback").print_exception(error, file=text)
+    return text.getvalue().rpartition('File "')[2].split(", in ")[0].replace('"', "")
 
 
 def collect_often(often: bool) -> None:

@@ -9,7 +9,7 @@ from inchbot_firmware.drivers import panel
 from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.modes import MODES
 from inchbot_firmware.persistence.memory import Memory
-from inchbot_firmware.platform import Platform, collect_often
+from inchbot_firmware.platform import Platform, collect_often, place_of, unload
 from inchbot_firmware.run import EndRun, Run
 from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
@@ -33,6 +33,7 @@ class Robot:
         self.mode = "idle"
         self.ending = ""  # why the last run ended
         self.runs = 0  # recorded since power-on, so that a host notices a new one
+        self._loaded_mode = ""
         self._saved_for_pause = True
         self._activity: Iterator[None] = iter(())
         self._now = platform.time.ticks_ms()
@@ -66,6 +67,9 @@ class Robot:
         self.check_idle()
         if mode not in MODES:
             raise InchbotError("Choose a mode from: %s." % ", ".join(sorted(MODES)))
+        if mode != self._loaded_mode:  # at 16x16, the smallest board has no room for them all
+            unload("inchbot_firmware.modes", "inchbot_firmware.motion")
+            self._loaded_mode = mode
         kind, memory = MODES[mode], self.memory
         settings = run_settings(memory.settings, options, kind.overridable)
         other_encoder = settings.encoder != SCHEMA["encoder"].default
@@ -131,9 +135,12 @@ class Robot:
             except EndRun as end:
                 self.stop(end.args[0])
             except Exception as error:  # the robot must stop and stay reachable, whatever it is
-                self.memory.report("The firmware failed with %r. Please report this." % error)
                 self.ending = ""
                 self.stop("crash")
+                self.memory.report(
+                    "The firmware failed with %r in %s. Please report this."
+                    % (error, place_of(error))
+                )
         self._serve_panel()
 
     def _serve_panel(self) -> None:

@@ -134,7 +134,7 @@ def back_up(policy: Policy) -> Path | None:
     return path
 
 
-def keep_backup(policy: Policy) -> Path | None:
+def back_up_and_say(policy: Policy) -> Path | None:
     """Back a policy up, and say how to bring it back."""
     path = back_up(policy)
     if path:

@@ -5,4 +5,5 @@ import sys
 
 def say(message: str) -> None:
     """Progress and messages go to stderr, so that stdout holds a command's result alone."""
-    print(message, file=sys.stderr, flush=True)
+    if sys.stderr:  # print would use stdout in place of a closed one
+        print(message, file=sys.stderr, flush=True)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 ACTIONS = ("right", "left", "up", "down")
 RIGHT, LEFT, UP, DOWN = range(4)
+DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1))  # what each adds to gx and gy
 MIN_SIDE = 2
 MAX_SIDE = 16
 
@@ -43,10 +44,9 @@ class Grid:
         self.target = array("h", bytes(2 * self.slots))
         for state in range(self.states):
             gx, gy = self.position(state)
-            self.target[self.slot(state, RIGHT)] = state + 1 if gx < nx - 1 else -1
-            self.target[self.slot(state, LEFT)] = state - 1 if gx > 0 else -1
-            self.target[self.slot(state, UP)] = state + nx if gy < ny - 1 else -1
-            self.target[self.slot(state, DOWN)] = state - nx if gy > 0 else -1
+            for action, (dx, dy) in enumerate(DIRECTIONS):
+                inside = self.holds(gx + dx, gy + dy)
+                self.target[self.slot(state, action)] = state + dy * nx + dx if inside else -1
 
     def __str__(self) -> str:
         return "%dx%d" % (self.nx, self.ny)

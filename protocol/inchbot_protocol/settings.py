@@ -82,9 +82,6 @@ class Settings:
     def as_dict(self) -> "dict[str, int | str]":
         return dict(self.__dict__)
 
-    def limits_us(self) -> tuple[int, int, int, int]:
-        return self.gx_first_us, self.gx_last_us, self.gy_first_us, self.gy_last_us
-
 
 class RunSettings(Settings):
     """The robot's settings, and the options of one run."""

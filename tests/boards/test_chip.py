@@ -68,6 +68,8 @@ def test_time_and_memory_on_the_chip():
     assert figures.uploading(pico, robot)["upload, ms"] <= 1000
 
     robot.configure({"nx": 16, "ny": 16})
+    robot.start("manual", 1)  # its code has to make way again
+    robot.stop()
     robot.start("learn", 1)
     assert robot.link.request("heap") <= 150_000
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from inchbot.dashboard.relearn import relearn
+from inchbot.dashboard.replay.relearn import relearn
 from inchbot.runlog import read_log
 from inchbot_sim.virtual.rig import Rig
 from support import records

@@ -37,7 +37,7 @@ def test_pulses_are_ramped_inside_the_limits_and_end_with_the_run(robot, virtual
     robot.start("learn", 20, learner="q")
     pulses = watch(virtual, 21_000, lambda: tuple(virtual.rig.pulses_us))
     assert pulses[-1] == (0, 0)
-    limits = robot.settings.limits_us()
+    limits = virtual.rig.build.limits_us()
     for joint, ends in enumerate((limits[:2], limits[2:])):
         widths = [pair[joint] for pair in pulses if pair[joint]]
         assert [min(widths), max(widths)] == sorted(ends)
@@ -187,3 +187,16 @@ def test_an_encoder_of_unknown_scale_cannot_keep_the_leash(robot, virtual, monke
     robot.greet()
     with pytest.raises(InchbotError, match="calibrate encoder"):
         robot.start("learn", 1)
+
+
+def test_a_crash_stops_the_servos_and_names_its_line(robot, virtual, monkeypatch):
+    def broken(*_):
+        raise KeyError("boom")
+
+    monkeypatch.setattr("inchbot_firmware.drivers.wheel.settle", broken)
+    robot.start("learn", 5)
+    assert list(robot.feed())[-1]["reason"] == "crash"
+    assert virtual.rig.pulses_us == [0, 0]
+    robot.refresh()
+    line = broken.__code__.co_firstlineno + 1
+    assert f"KeyError('boom') in {__file__}, line {line}." in robot.about["problems"][0]

@@ -7,7 +7,7 @@ from hardware.design_study import designs, study_row
 from matplotlib.colors import to_rgb
 
 from hardware import animation
-from inchbot.views.side_view import INK, PRINTED
+from inchbot.views.side_view import COLOURS, INK, PRINTED
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.case import Case
 from inchbot_sim.bench.trial import Trial
@@ -77,9 +77,9 @@ def test_a_frame_shows_the_robot_in_its_pose_and_the_gait_in_blue(frames, index)
         return np.allclose(pixels[-1 - int(y), int(x)] / 255, to_rgb(colour), atol=0.03)
 
     points = joint_points(Build(), frame.pose)
-    assert shows(scene, points.axle, PRINTED)  # where the spokes meet
-    assert shows(scene, points.skid, PRINTED)
-    assert shows(scene, points.elbow, "white")  # the pivot, inside its black servo
+    assert shows(scene, points.axle, INK)  # where the spokes meet
+    assert shows(scene, points.skid, COLOURS["soft"])
+    assert shows(scene, points.elbow, INK)  # the pivot, inside its orange link
     assert shows(scene, np.mean([points.elbow, points.foot], axis=0), PRINTED)
     assert shows(scene, points.foot, INK)
     assert shows(scene, np.add(points.foot, (12, 0)), "white")

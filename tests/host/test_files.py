@@ -97,7 +97,7 @@ def test_a_log_survives_a_windows_editor(encoding):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"reward_mm": "7"}, "reward_mm"),
+        ({"reward_mm": "far"}, "reward_mm"),
         ({"reward_mm": float("nan")}, "reward_mm"),
         ({"t_ms": None}, "t_ms"),
         ({"gx": 3}, "no move on a 3x2 grid"),
@@ -109,6 +109,15 @@ def test_a_wrong_value_in_a_log_is_named_with_its_line(change, cause):
     Path("run.jsonl").write_text(f"{header}\n{json.dumps(json.loads(step) | change)}\n")
     with pytest.raises(InchbotError, match=f"line 2.*{cause}.*Mend or delete"):
         read_log(Path("run.jsonl"))
+
+
+def test_a_log_opens_as_a_data_frame_saves_it():
+    header, step, *_ = (SAMPLES / "run-1.jsonl").read_text().splitlines()
+    clean = json.loads(step)
+    saved = clean | {"step": 1.0, "pushed": 0, "by": None, "x_mm": None}
+    Path("run.jsonl").write_text(f"{header}\n{json.dumps(saved)}\n")
+    (record,) = read_log(Path("run.jsonl")).records
+    assert record == clean | {"pushed": False, "x_mm": clean["reward_mm"]}
 
 
 def test_a_log_keeps_unknown_keys_and_skips_unknown_records():

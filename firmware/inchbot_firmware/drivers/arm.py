@@ -19,6 +19,7 @@ _LIFT_SLOWDOWN = const(4)  # gy moves the foot across the floor far less
 
 
 def joints_at(grid: Grid, state: int) -> tuple[int, int]:
+    """In thousandths of their ranges."""
     gx, gy = grid.position(state)
     return gx * FULL_RANGE // (grid.nx - 1), gy * FULL_RANGE // (grid.ny - 1)
 

@@ -10,7 +10,7 @@ import click
 
 from inchbot.advice import explain, is_fault
 from inchbot.client import Robot, connect
-from inchbot.policy_file import keep_backup
+from inchbot.policy_file import back_up_and_say
 from inchbot.recorder import Recorder, new_log
 from inchbot.runlog.summary import Figures
 from inchbot.terminal import say
@@ -71,7 +71,7 @@ def run_and_log(
     with new_log(log, mode) as path, stop_requests() as interrupted:
         prior = robot.download() if mode == "learn" else None
         if prior and options.get("fresh"):
-            keep_backup(prior)
+            back_up_and_say(prior)
             prior = None
         if interrupted.is_set():
             raise click.Abort
@@ -79,7 +79,7 @@ def run_and_log(
         result = follow(robot, path, interrupted, prior)
     if prior and prior.stride and not robot.download().stride:
         say("The gait changed, so its tuning is gone. Run `inchbot tune` again.")
-        keep_backup(prior)
+        back_up_and_say(prior)
     return result
 
 
@@ -124,7 +124,7 @@ def describe(result: Figures) -> str:
     steps = f" and {result['steps']} step{'s' * (result['steps'] > 1)}" if result["steps"] else ""
     ending = "" if result["reason"] in ("time", "steps") else f" {explain(result['reason'])}"
     if result["reason"] == "leash":
-        ending += " --leash-mm 0 lifts it."
+        ending += " Lift it with --leash-mm 0."
     return (
         f"Crawled {result['distance_mm']:z.0f} mm in {result['seconds']:.1f} s{steps} "
         f"({result['speed_mm_s']:z.1f} mm/s).{ending}"

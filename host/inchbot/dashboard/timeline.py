@@ -59,9 +59,6 @@ class Timeline:
         self._describe: Callable[[], LastUpdate] | None = None  # most steps are never shown
 
     def add(self, record: Record) -> None:
-        if record["type"] == "step" and "x_mm" not in record:
-            record = record.copy()
-            record["x_mm"] = self.summary.x_mm + record["reward_mm"]
         self.summary.add(record)
         if "x_mm" in record:
             sample = (int(self.summary.t_ms), self.summary.x_mm)

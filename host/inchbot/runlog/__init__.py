@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -104,6 +105,9 @@ def _add(log: RunLog, kind: str, line: dict[str, object]) -> None:
     if kind in _KINDS:
         record: Record = _checked(line, _KINDS[kind])
         _check_on_grid(record, log.grid)
+        if record["type"] == "step" and "x_mm" not in record:
+            earlier = (each["x_mm"] for each in reversed(log.records) if "x_mm" in each)
+            record["x_mm"] = next(earlier, 0) + record["reward_mm"]
         log.records.append(record)
     elif kind == "prior":
         log.prior = _policy(line, log.grid)
@@ -116,12 +120,14 @@ def _add(log: RunLog, kind: str, line: dict[str, object]) -> None:
 
 
 def _checked(line: dict[str, object], kind: type[T]) -> T:
-    """The line itself, so that it keeps any keys that this version does not know."""
+    """As other programs may save it: 3.0 is 3, and null is absent. Unknown keys are kept."""
+    given = {key: value for key, value in line.items() if value is not None}
     try:
-        msgspec.convert(line, kind)
+        given.update(cast(dict[str, object], msgspec.convert(given, kind, strict=False)))
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise _damaged(str(error).replace(" - at `$.", " for `")) from error
-    return cast(T, line)
+        key = re.search(r"(?:`\$\.|field `)(\w+)", str(error))
+        raise _damaged(f"Its {key[1] if key else 'text'} is missing or out of range") from error
+    return cast(T, given)
 
 
 def _policy(line: dict[str, object], grid: Grid) -> Policy:

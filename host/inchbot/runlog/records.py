@@ -14,8 +14,8 @@ FORMAT = "inchbot-run"
 VERSION = 1
 
 # The bounds keep out nan, and numbers whose sums would overflow.
-Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Count = Annotated[int, Meta(ge=-(10**12), le=10**12)]
+Number = Count | Annotated[float, Meta(ge=-1e12, le=1e12)]
 Pair = Annotated[list[int], Meta(min_length=2, max_length=2)]
 
 
@@ -52,7 +52,7 @@ class StepRecord(_Timed):
     gy: int
     action: str
     reward_mm: Number
-    x_mm: NotRequired[Number]
+    x_mm: NotRequired[Number]  # `read_log` adds up the rewards if a log has none
     by: NotRequired[str]
     feedback_mm: NotRequired[Number]
     pushed: NotRequired[bool]

@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from inchbot.runlog import RunLog
+from inchbot_protocol.grid import DIRECTIONS
 from inchbot_protocol.policy import SCALE, Policy
 from inchbot_sim.mdp import Floats
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#000000")
 DASHES = ("-", "--", "-.", ":")
 MAX_RUNS = len(COLOURS) * len(DASHES)
-_DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
 _SAMPLES = 1000  # along the time axis, however long the run
 _SMOOTHING_SECONDS = 6.0  # several laps of a gait, within which the body goes back and forth
 _PANEL_INCHES = 4.6
@@ -84,12 +84,9 @@ def track(run: RunLog) -> tuple[Floats, Floats, Floats]:
     """Seconds, distance in mm and smoothed speed in mm/s, at even times."""
     times, places = [0.0], [0.0]
     for record in run.records:
-        if "x_mm" in record or "reward_mm" in record:
+        if "x_mm" in record:
             times.append(max(times[-1], record["t_ms"] / 1000))
-            if record["type"] == "step":
-                places.append(record.get("x_mm", places[-1] + record["reward_mm"]))
-            else:
-                places.append(record["x_mm"])
+            places.append(record["x_mm"])
     seconds = np.linspace(0, max(times[-1], 0.001), _SAMPLES, dtype=np.float64)
     distance = np.interp(seconds, times, places)
     width = int(np.clip(_SMOOTHING_SECONDS / seconds[1], _SAMPLES / 40, _SAMPLES)) - 1 | 1
@@ -161,6 +158,6 @@ def _draw_arrows(axes: Axes, policy: Policy) -> Floats:
     states = np.arange(policy.grid.states)
     actions = [policy.best_action(state) for state in range(policy.grid.states)]
     up, across = np.divmod(states, policy.grid.nx)
-    dx, dy = _DIRECTIONS[actions].T
+    dx, dy = np.array(DIRECTIONS)[actions].T
     axes.quiver(across, up, dx, dy, pivot="middle", units="xy", scale=2.2, width=0.05, zorder=3)
     return np.array([policy.value(state) / SCALE for state in range(policy.grid.states)])

@@ -44,8 +44,6 @@ def summarise(run: RunLog) -> Summary:
     summary = Summary()
     for record in run.records:
         summary.add(record)
-    if not any("x_mm" in record for record in run.records):
-        summary.x_mm = sum(step["reward_mm"] for step in run.of_type("step"))
     return summary
 
 
@@ -83,7 +81,7 @@ def spreadsheet(runs: Sequence[RunLog]) -> str:
         writer.writerows(
             names + [_cell(record.get(column, "")) for column in CSV_COLUMNS]
             for record in run.records
-            if "reward_mm" in record or ("x_mm" in record and record["type"] != "end")
+            if "x_mm" in record and record["type"] != "end"
         )
     return "\ufeff" + text.getvalue()
 

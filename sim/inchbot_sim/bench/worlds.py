@@ -6,7 +6,7 @@ from itertools import combinations
 
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bodies.build import Build
-from inchbot_sim.bodies.measure import STEP_MS, gait_speed, measure_moves
+from inchbot_sim.bodies.measure import PACE_MS, gait_speed, measure_moves
 from inchbot_sim.builds import make_body
 from inchbot_sim.solvers import best_cycle, cycle_mean
 from inchbot_sim.tables import RewardTable
@@ -54,7 +54,7 @@ class PhysicsWorld(World):
         self.body = partial(make_body, physics, build, surface)
         self.table = RewardTable(grid, measure_moves(self.body(), grid))
         self.best = tuple(best_cycle(self.table)[0])
-        self._speeds = {self.best: self.speed_at(self.best, STEP_MS)}
+        self._speeds = {self.best: self.speed_at(self.best, PACE_MS)}
         self._replay_likeliest(_rectangles(grid), _RECTANGLES_REPLAYED)
         self.improve()
 
@@ -66,7 +66,7 @@ class PhysicsWorld(World):
 
     def speed(self, cycle: Cycle) -> float:
         if cycle not in self._speeds:
-            self._speeds[cycle] = self.speed_at(cycle, STEP_MS)
+            self._speeds[cycle] = self.speed_at(cycle, PACE_MS)
             self.best = max(self.best, cycle, key=self._speeds.__getitem__)
         return self._speeds[cycle]
 

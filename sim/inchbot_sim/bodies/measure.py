@@ -7,7 +7,7 @@ from inchbot_protocol.grid import Grid
 from inchbot_sim.bodies import Body, PhysicsBody
 from inchbot_sim.bodies.stepper import Pulses, Stepper, joints_of, pulses_at
 
-STEP_MS = 200  # the pace at which gaits are compared
+PACE_MS = 200  # the pace at which gaits are compared
 WARM_UP_MS = 1000
 TIMED_MS = 2000
 
@@ -36,7 +36,7 @@ def go_to_start(body: PhysicsBody, grid: Grid, cycle: Sequence[int]) -> list[Pul
 
 
 def gait_speed(
-    body: PhysicsBody, grid: Grid, cycle: Sequence[int], step_ms: int = STEP_MS
+    body: PhysicsBody, grid: Grid, cycle: Sequence[int], step_ms: int = PACE_MS
 ) -> float:
     """The true mm/s of a cycle of states, played at an even pace once it has got going."""
     if len(cycle) < 2:

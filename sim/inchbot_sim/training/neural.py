@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
-from inchbot_protocol.grid import Grid
+from inchbot_protocol.grid import DIRECTIONS, Grid
 from inchbot_protocol.policy import SCALE, Policy
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.bodies.fast import FastBody
@@ -28,7 +28,6 @@ HIDDEN = (32, 32)
 NETWORK_FITS = 8
 LAST_LAYER_FITS = 40
 _SIM_TO_REAL = 0.1  # how far off a real move may be, in the units that the network is fitted in
-_DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
 
 
 def neural_policy(
@@ -44,7 +43,7 @@ def _fitted_policy(grid: Grid, seed: int, stepper: Stepper) -> Policy:
     stride = 1 / np.array([grid.nx - 1, grid.ny - 1])
     # Some poses lie on the ends of the ranges, where many moves end.
     poses = np.random.default_rng(seed).uniform(-0.1, 1.1, (POSES, 2)).clip(0, 1)
-    after = (poses[:, None] + _DIRECTIONS * stride).clip(0, 1)
+    after = (poses[:, None] + stride * DIRECTIONS).clip(0, 1)
     rewards = _try_moves(stepper, poses, after)
     unit_mm = 3 * float(rewards.std()) or 1.0  # a network fits values near 1 best
 

@@ -44,7 +44,7 @@ class Stdin(io.IOBase):
 
 class BoardSys:
     platform = "rp2" if CONFIG["family"] == "RP2" else "esp32"
-    modules = sys.modules
+    modules, print_exception = sys.modules, sys.print_exception
     stdin = Stdin()
     stdin.buffer = stdin
 

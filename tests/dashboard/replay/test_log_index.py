@@ -10,7 +10,7 @@ import pytest
 from dashboard.support import logs
 from inchbot.dashboard.messages.outbox import encode
 from inchbot.dashboard.messages.posts import GridView
-from inchbot.dashboard.replay.display import grid_at, moment_at
+from inchbot.dashboard.replay.display import frame_at, grid_at
 from inchbot.dashboard.replay.log_index import LogIndex
 from inchbot.runlog import read_log
 from inchbot_firmware.learners import LEARNERS
@@ -80,7 +80,7 @@ def test_an_edited_log_replays_or_is_refused(live):
             for position in range(index.last + 1):
                 timeline = index.timeline_at(position)
                 encode(grid_at(index, position, timeline))
-                encode(moment_at(index, position, timeline, 0))
+                encode(frame_at(index, position, timeline, 0))
                 encode(timeline.progress(index.trace))
                 shown += 1
     assert shown > 100

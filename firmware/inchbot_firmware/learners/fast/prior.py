@@ -17,7 +17,7 @@ _HYSTERESIS = const(6)  # another view must be better by this much
 
 
 class Prior:
-    """Scores eight views of those rewards by how badly each predicts first readings."""
+    """Scores eight views of the trained rewards, mirrored or negated, on first readings."""
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy

@@ -12,7 +12,7 @@ from inchbot.dashboard.messages import orders
 from inchbot.dashboard.messages.outbox import Outbox
 from inchbot.dashboard.messages.posts import RunOptions, Setting
 from inchbot.dashboard.worker import Worker
-from inchbot.policy_file import keep_backup
+from inchbot.policy_file import back_up_and_say
 from inchbot.transport.link import LinkError
 from inchbot_firmware.learners import LEARNERS
 from inchbot_protocol.errors import InchbotError
@@ -75,7 +75,7 @@ class Controls(Worker):
             if self._sim:
                 self._sim.advance()
             self._follow()
-            self._display.post(self._sim.true_moment() if self._sim else None)
+            self._display.post(self._sim.true_frame() if self._sim else None)
         session.post_state()
         self._post_options()
 
@@ -194,7 +194,7 @@ class Controls(Worker):
 
     def _reset(self) -> None:
         self.session.stop()
-        backup = keep_backup(self._robot.download())
+        backup = back_up_and_say(self._robot.download())
         self._robot.upload(Policy(self._robot.grid))
         self.session.start_over()
         undo = f' To go back: inchbot upload "{backup}"' if backup else ""

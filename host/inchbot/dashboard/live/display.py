@@ -4,8 +4,7 @@ import time
 
 from inchbot.dashboard.live.session import Session
 from inchbot.dashboard.messages.outbox import Outbox
-from inchbot.dashboard.messages.posts import GridView, Moment
-from inchbot.dashboard.robot_shapes import moment_of
+from inchbot.dashboard.messages.posts import Frame, GridView, frame_of
 from inchbot.dashboard.worker import GRID_SECONDS
 from inchbot_sim.bodies.kinematics import commanded_pose
 
@@ -18,15 +17,15 @@ class Display:
         self._shown_revision = -1
         self._grid_due = 0.0
 
-    def post(self, true_moment: Moment | None) -> None:
-        """Without the simulator's `true_moment`, the robot is drawn as it was told to move."""
-        self._outbox.post("live.moment", true_moment or self._commanded_moment())
+    def post(self, true_frame: Frame | None) -> None:
+        """Without the simulator's `true_frame`, the robot is drawn as it was told to move."""
+        self._outbox.post("live.frame", true_frame or self._commanded_frame())
         if self._shown_revision != self._session.revision and time.monotonic() >= self._grid_due:
             self._post_grid_and_progress()
 
-    def _commanded_moment(self) -> Moment:
+    def _commanded_frame(self) -> Frame:
         joints = self._session.joints
-        return moment_of(commanded_pose(self._session.x_mm, *joints), joints, self._session.t_ms)
+        return frame_of(commanded_pose(self._session.x_mm, *joints), joints, self._session.t_ms)
 
     def _post_grid_and_progress(self) -> None:
         began, session = time.monotonic(), self._session

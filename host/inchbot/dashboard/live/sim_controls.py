@@ -8,8 +8,7 @@ from inchbot.dashboard.live.session import Session
 from inchbot.dashboard.messages import orders
 from inchbot.dashboard.messages.orders import NO_DEFECT, TABLE_WORLD
 from inchbot.dashboard.messages.outbox import Outbox
-from inchbot.dashboard.messages.posts import Moment, SimState
-from inchbot.dashboard.robot_shapes import moment_of
+from inchbot.dashboard.messages.posts import Frame, SimState, frame_of
 from inchbot.dashboard.table_editor import TableEditor
 from inchbot.dashboard.worker import FRAME_SECONDS, Stopwatch
 from inchbot_firmware.platform import TICK_MS
@@ -76,7 +75,7 @@ class SimControls:
         """The ruler on the floor counts from here."""
         self._start_mm = self._body.pose().x_mm
 
-    def true_moment(self) -> Moment | None:
+    def true_frame(self) -> Frame | None:
         """The body as it really is, which the firmware cannot know. A table world has none."""
         if self._surface == TABLE_WORLD:
             return None
@@ -84,7 +83,7 @@ class SimControls:
         if not session.timeline:
             self.mark_start()
         pose = pose._replace(x_mm=pose.x_mm - self._start_mm)
-        return moment_of(pose, session.joints, session.t_ms, body.build, body.surface.slope_deg)
+        return frame_of(pose, session.joints, session.t_ms, body.build, body.surface.slope_deg)
 
     def _measure(self) -> RewardTable:
         grid = self._session.robot.grid

@@ -1,13 +1,15 @@
 """Every message that the page is sent. Each docstring begins with the name it is posted under."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from msgspec import Struct
 
+from inchbot.views.robot_shapes import Shape, robot_shapes
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import SCALE
-from inchbot_sim.dimensions import Point
+from inchbot_sim.bodies import Pose
+from inchbot_sim.bodies.build import Build
 from inchbot_sim.virtual.robot import BOARD
 
 Sample = tuple[int, float]  # robot time in ms, and distance in mm
@@ -101,16 +103,8 @@ class ReplayState(Struct):
     speed: float
 
 
-class Shape(Struct):
-    """A disc round one point, a bar between two, or a polygon. Its outline is `width_mm` wide."""
-
-    colour: str  # as page/canvas.js names it
-    width_mm: float
-    points: list[Point]
-
-
-class Moment(Struct):
-    """live.moment, replay.moment: what changes with every frame."""
+class Frame(Struct):
+    """live.frame, replay.frame: the robot at one instant."""
 
     t_ms: int
     x_mm: float
@@ -160,3 +154,17 @@ class GridView(Struct):
     @classmethod
     def of_q(cls, grid: Grid, q: Iterable[int], gait: list[int], remark: str = "") -> Self:
         return cls.of(grid, f"Q-values in mm{remark}", (value / SCALE for value in q), gait)
+
+
+def frame_of(
+    pose: Pose,
+    joints: Sequence[float],
+    t_ms: float,
+    build: Build | None = None,
+    slope_deg: float = 0,
+) -> Frame:
+    shares, shapes = (
+        [round(share, 3) for share in joints],
+        list(robot_shapes(build or Build(), pose)),
+    )
+    return Frame(round(t_ms), round(pose.x_mm, 2), shares, slope_deg, shapes)

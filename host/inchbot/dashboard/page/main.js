@@ -6,7 +6,7 @@ import { all, byId, setOptions, setText } from "./dom.js";
 import { drawGrid, drawMarkers } from "./grid.js";
 import { connect, send } from "./link.js";
 import { describeRobot, showLive, wireLive } from "./live.js";
-import { showMoment, showProgress } from "./panels.js";
+import { showFrame, showProgress } from "./panels.js";
 import { describeReplay, showReplay, wireReplay } from "./replay.js";
 import { drawRobot } from "./robot.js";
 import { showTable, wireTable } from "./table.js";
@@ -55,7 +55,7 @@ function draw() {
   changed = new Set();
   const view = currentView();
   const isNew = (...names) => [EVERYTHING, ...names].some((name) => news.has(name));
-  const [grid, progress, moment] = [`${view}.grid`, `${view}.progress`, `${view}.moment`];
+  const [grid, progress, frame] = [`${view}.grid`, `${view}.progress`, `${view}.frame`];
 
   if (isNew("choices")) fillChoices();
   if (isNew("replay.logs")) setOptions(byId("logs"), posts["replay.logs"]?.entries ?? []);
@@ -64,15 +64,15 @@ function draw() {
     showTable(posts["table.state"], posts[grid]);
   }
   if (isNew(grid)) drawGrid(posts[grid], byId("show").value);
-  if (isNew(grid, moment, "cursor")) drawMarkers(posts[moment]?.joints, chosenIn(posts[grid]));
+  if (isNew(grid, frame, "cursor")) drawMarkers(posts[frame]?.joints, chosenIn(posts[grid]));
   if (isNew(grid, "cursor")) showReadout(posts[grid]);
   if (view !== "table" && isNew(progress)) {
     showProgress(posts[progress], view);
     drawChart(posts[progress], byId("recent").checked);
   }
-  if (view !== "table" && isNew(moment)) {
-    showMoment(posts[moment]);
-    drawRobot(posts[moment]);
+  if (view !== "table" && isNew(frame)) {
+    showFrame(posts[frame]);
+    drawRobot(posts[frame]);
   }
 }
 
@@ -113,7 +113,7 @@ function showControls(view) {
     posts.notice?.text ? posts.notice.problem : Boolean(robot?.warning),
   );
   if (robot) showLive(robot, posts["live.options"], posts["live.sim"]);
-  showReplay(replay, posts["replay.moment"]);
+  showReplay(replay, posts["replay.frame"]);
 }
 
 function enterView() {

@@ -18,6 +18,6 @@ export function showProgress(progress, view) {
   setLine("numbers", progress?.update?.numbers ?? "", 40);
 }
 
-export function showMoment(moment) {
-  setText("time", clock(moment?.t_ms ?? 0));
+export function showFrame(frame) {
+  setText("time", clock(frame?.t_ms ?? 0));
 }

@@ -19,7 +19,7 @@ export function describeReplay(replay) {
   return replay.learner ? `Replay, learner ${replay.learner}` : "Replay";
 }
 
-export function showReplay(replay, moment) {
+export function showReplay(replay, frame) {
   const slider = byId("position");
   slider.disabled = byId("play").disabled = byId("pace").disabled = !replay;
   if (!replay) return;
@@ -27,7 +27,7 @@ export function showReplay(replay, moment) {
   setValue(byId("pace"), replay.speed);
   setValue(byId("logs"), replay.log);
   slider.max = replay.last;
-  slider.ariaValueText = `${clock(moment.t_ms)} of ${clock(replay.end_ms)}`;
+  slider.ariaValueText = `${clock(frame.t_ms)} of ${clock(replay.end_ms)}`;
   // An answer to an earlier position must not pull the slider back from under the hand.
   if (performance.now() - slidAt > SETTLE_MS) slider.value = replay.position;
 }

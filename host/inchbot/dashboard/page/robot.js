@@ -6,18 +6,18 @@ import { byId, number } from "./dom.js";
 const VIEW_MM = { left: -28, right: 218, top: 84 }; // from the floor under the axle
 const MIDDLE_MM = (VIEW_MM.left + VIEW_MM.right) / 2;
 
-export function drawRobot(moment) {
+export function drawRobot(frame) {
   const { pen, width, height, rem } = clear(byId("robot"));
-  if (!moment) return;
-  const slope = (moment.slope_deg * Math.PI) / 180;
+  if (!frame) return;
+  const slope = (frame.slope_deg * Math.PI) / 180;
   const floor = height - 1.6 * rem - (width / 3) * Math.abs(slope);
   const scale = Math.min(width / (VIEW_MM.right - VIEW_MM.left), floor / VIEW_MM.top);
   pen.translate(width / 2, floor);
   pen.rotate(-slope);
-  drawFloor(pen, moment.x_mm + MIDDLE_MM, scale, width, rem);
+  drawFloor(pen, frame.x_mm + MIDDLE_MM, scale, width, rem);
   pen.scale(scale, -scale);
   pen.translate(-MIDDLE_MM, 0);
-  for (const shape of moment.shapes) drawShape(pen, shape);
+  for (const shape of frame.shapes) drawShape(pen, shape);
 }
 
 function drawFloor(pen, middle, scale, width, rem) {

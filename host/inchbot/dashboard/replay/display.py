@@ -1,8 +1,7 @@
 """The pictures of the Replay view. Each function takes a position and the timeline up to it."""
 
-from inchbot.dashboard.messages.posts import GridView, Moment
+from inchbot.dashboard.messages.posts import Frame, GridView, frame_of
 from inchbot.dashboard.replay.log_index import LogIndex, Move
-from inchbot.dashboard.robot_shapes import moment_of
 from inchbot.dashboard.timeline import Timeline
 from inchbot.runlog.records import slot_of
 from inchbot_sim.bodies.kinematics import commanded_pose
@@ -28,7 +27,7 @@ def grid_at(index: LogIndex, position: int, timeline: Timeline) -> GridView:
     return view
 
 
-def moment_at(index: LogIndex, position: int, timeline: Timeline, t_ms: float) -> Moment:
+def frame_at(index: LogIndex, position: int, timeline: Timeline, t_ms: float) -> Frame:
     """The arm on its way through the move that follows this position."""
     move = index.moves[position] if position < index.last else None
     begins, ends = index.times_ms[position], index.times_ms[min(position + 1, index.last)]
@@ -48,7 +47,7 @@ def moment_at(index: LogIndex, position: int, timeline: Timeline, t_ms: float) -
     x_mm = timeline.summary.x_mm
     if move:
         x_mm += done * (move.get("x_mm", x_mm) - x_mm)
-    return moment_of(commanded_pose(x_mm, *joints), joints, t_ms)
+    return frame_of(commanded_pose(x_mm, *joints), joints, t_ms)
 
 
 def _states_of(move: Move | None, timeline: Timeline, backward: bool) -> list[int]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from inchbot.dashboard.messages import orders
 from inchbot.dashboard.messages.outbox import Outbox
 from inchbot.dashboard.messages.posts import Identity, Logs, ReplayState
-from inchbot.dashboard.replay.display import grid_at, moment_at
+from inchbot.dashboard.replay.display import frame_at, grid_at
 from inchbot.dashboard.replay.log_index import LogIndex
 from inchbot.dashboard.worker import FRAME_SECONDS, GRID_SECONDS, Stopwatch, Worker
 from inchbot.files import LOG_FOLDER
@@ -93,7 +93,7 @@ class Player(Worker):
             self._grid_owed, self._grid_due = False, time.monotonic() + GRID_SECONDS
             self.outbox.post("replay.grid", grid_at(index, position, timeline))
             self.outbox.post("replay.progress", timeline.progress(index.trace))
-        self.outbox.post("replay.moment", moment_at(index, position, timeline, self._t_ms))
+        self.outbox.post("replay.frame", frame_at(index, position, timeline, self._t_ms))
         state = ReplayState(
             identity=Identity.of(robot["name"], robot["board"]),
             log=str(index.log.path),

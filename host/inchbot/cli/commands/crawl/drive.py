@@ -83,7 +83,7 @@ def drive(
     from inchbot.cli.keys import keyboard
     from inchbot.cli.running import connected, describe
     from inchbot.client import RunOverError
-    from inchbot.policy_file import keep_backup
+    from inchbot.policy_file import back_up_and_say
     from inchbot.recorder import Recorder, new_log
     from inchbot.runlog.records import cycle_of
     from inchbot_sim.bodies.stepper import joints_of
@@ -129,7 +129,7 @@ def drive(
 
             if not (loop := _last_loop(states)):
                 raise InchbotError(f"{text} {_NO_LOOP}")
-            keep_backup(robot.download())
+            back_up_and_say(robot.download())
             robot.upload(taught_policy(grid, loop[0], _actions(grid, loop)))
             result["gait"] = cycle_of(grid, loop)
             text += f" Taught a gait of {len(loop)} moves; try `inchbot walk` or `inchbot learn`."

@@ -1,15 +1,15 @@
-"""The robot from the side, as shapes that the page can draw without knowing its geometry."""
+"""The robot from the side, as shapes that side_view.py and the dashboard's page both draw."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from inchbot.dashboard.messages.posts import Moment, Shape
+from msgspec import Struct
+
 from inchbot_sim.bodies import Pose
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.bodies.kinematics import joint_points
 from inchbot_sim.dimensions import Part, Point, place
 
-_AS_DESIGNED = Build()
 # The other parts' boxes stand for masses, not for shapes.
 _PART_COLOURS = {"board": "board", "battery": "battery", "gy_servo": "blue", "gx_servo": "blue"}
 _CORNER_MM = 1.5
@@ -17,18 +17,15 @@ _CORNER_MM = 1.5
 _Frame = tuple[Point, float]  # a rigid piece's origin, and its angle in degrees
 
 
-def moment_of(
-    pose: Pose,
-    joints: Sequence[float],
-    t_ms: float,
-    build: Build = _AS_DESIGNED,
-    slope_deg: float = 0,
-) -> Moment:
-    shares, shapes = [round(share, 3) for share in joints], list(_shapes(build, pose))
-    return Moment(round(t_ms), round(pose.x_mm, 2), shares, slope_deg, shapes)
+class Shape(Struct):
+    """A disc round one point, a bar between two, or a polygon. Its outline is `width_mm` wide."""
+
+    colour: str  # a key of side_view.COLOURS, and a colour of the page's style sheet
+    width_mm: float
+    points: list[Point]
 
 
-def _shapes(build: Build, pose: Pose) -> Iterator[Shape]:
+def robot_shapes(build: Build, pose: Pose) -> Iterator[Shape]:
     """The view follows the robot, so the axle is always at x = 0."""
     design, at = build.design, joint_points(build, pose._replace(x_mm=0))
     chassis, radius = design.chassis, design.wheel.radius_mm
