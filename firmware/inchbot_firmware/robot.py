@@ -78,7 +78,7 @@ class Robot:
         self.ending = self.parts.fault() if kind.guarded else ""
         if self.ending:
             return self.ending
-        if settings.fresh and mode == "learn":
+        if settings.fresh and mode in ("learn", "sprint"):
             memory.forget()
         run = kind(self.parts, memory, settings)
         if run.recorded:

@@ -16,6 +16,7 @@ Q_LIMIT = (1 << 28) - 1  # so that sums of a few values stay inside MicroPython'
 REWARD_LIMIT = 1_000_000
 MAX_VISITS = 65535
 MAX_WAYPOINTS = 64
+MAX_WAYPOINT_MS = 10_000
 
 # One value per slot: name, array type, least and greatest value.
 TABLES = (
@@ -83,7 +84,7 @@ class Policy:
         if len(self.stride) > 3 * MAX_WAYPOINTS:
             raise _damaged("its stride has more than %d waypoints" % MAX_WAYPOINTS)
         for index, value in enumerate(self.stride):
-            if not (0 < value <= 10_000 if index % 3 == 2 else value <= 1000):
+            if not (0 < value <= MAX_WAYPOINT_MS if index % 3 == 2 else value <= 1000):
                 raise _damaged("its stride has a value out of range")
 
 

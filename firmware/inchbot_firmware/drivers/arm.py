@@ -9,7 +9,7 @@ from inchbot_protocol.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
 _STAGGER_TICKS = 100 // TICK_MS
 # A careful move takes this many times the servo's fastest. Any quicker, and a foot that grazes
@@ -68,6 +68,10 @@ class Arm:
     def fastest_ms(self, gx_change: int, gy_change: int) -> int:
         """The least time that the servos' rated speed allows for a move."""
         return rated_ms(max(abs(gx_change * self.gx.span_us), abs(gy_change * self.gy.span_us)))
+
+    def least_ms(self, stride: "Sequence[int]", at: int) -> int:
+        """The same for the segment of a stride that ends at this index."""
+        return self.fastest_ms(stride[at] - stride[at - 3], stride[at + 1] - stride[at - 2])
 
     def move_carefully(self, gx: int, gy: int) -> "Iterator[None]":
         """Ramp both pulses in a straight line, slowly enough for the move to be measured."""

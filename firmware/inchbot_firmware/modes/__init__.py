@@ -14,6 +14,7 @@ MODES: "Mapping[str, type[Run]]" = registry(
         "learn": "learn:Learn",
         "manual": "manual:Manual",
         "service": "manual:Service",
+        "sprint": "sprint:Sprint",
         "tune": "tune:Tune",
         "walk": "walk:Walk",
     },

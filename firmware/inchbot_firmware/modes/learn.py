@@ -1,13 +1,16 @@
 """The learning loop: choose a move, make it, measure it, learn from it."""
 
+from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.learners import LEARNERS
 from inchbot_firmware.modes.stepping import Stepping, whole_number
 from inchbot_firmware.motion.homing import Homing
+from inchbot_firmware.motion.racing import PROOF_LAPS, Race
 from inchbot_firmware.motion.stall import StallWatch
 from inchbot_firmware.persistence.memory import Memory
 from inchbot_firmware.platform import TICK_MS
 from inchbot_firmware.rng import Rng
+from inchbot_firmware.run import EndRun
 from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import REWARD_LIMIT, clamp_reward
@@ -17,6 +20,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
 
+_STEADY_STEPS = const(40)  # after this many with the same gait, it is worth timing
+_RACE_MS = const(9000)  # left at the end of a run to time a gait that has not been timed
 _COAST_TICKS = 250 // TICK_MS  # after a move, the reference robot never rolls on for this long
 
 
@@ -29,8 +34,12 @@ class Learn(Stepping):
         self.learner = LEARNERS[settings.learner](self.policy, settings, Rng(settings.seed))
         self._homing = Homing(self)
         self._stall = StallWatch(self)
-        self._gait: list[int] = []
-        self._tuned_gait = self.policy.gait()
+        self.gait: list[int] = []
+        self.steady = 0  # steps for which that gait has stood
+        self._first_gait = self.policy.gait()
+        self._timed_gait: list[int] = []
+        # A run of so many steps makes nothing else, and on a stand or in a table laps show nothing.
+        self._times_laps = settings.learner == "fast" and settings.stall_stop and not settings.steps
         self._changes = 0
         self._feedback = 0
         self._usual_coast_ticks = _COAST_TICKS
@@ -45,6 +54,29 @@ class Learn(Stepping):
             yield from self.order or self._take_step(-1)
             self.order = None
             self.check_steps()
+            if not self.paused and self.laps_are_due():
+                yield from self.time_laps()
+
+    def laps_are_due(self) -> bool:
+        ms = self.settings.ms
+        ending = self.t_ms > max(ms - _RACE_MS, ms // 2)
+        untimed = self._times_laps and self.gait != self._timed_gait
+        return bool(untimed) and (ending or self.steady >= _STEADY_STEPS)
+
+    def time_laps(self) -> "Iterator[None]":
+        """Single steps only propose a gait. What `walk` plays is decided by walking."""
+        self._timed_gait = self.gait
+        try:
+            for _ in Race(self).run(list(self.policy.stride), PROOF_LAPS):
+                if self.paused:
+                    break  # a person may want to step it
+                yield
+        except EndRun as end:
+            if end.args[0] != "no-motion":  # whether that is a fault, the next steps will show
+                raise
+        yield from self.go_to_state(self.state)
+        self.mark = self.wheel.counts
+        self._homing.moved_unseen()
 
     def _move_while_thinking(self, state: int) -> "Generator[None, None, int]":
         """Returns how many ticks the body coasted."""
@@ -95,17 +127,20 @@ class Learn(Stepping):
     def _note_gait(self) -> None:
         if self.learner.changes_noticed != self._changes:
             self._changes = self.learner.changes_noticed
+            self._timed_gait = []
             self.record(events.Change())
         gait = self.policy.gait()
-        if gait != self._gait:
-            self._gait = gait
+        self.steady += 1
+        if gait != self.gait:
+            self.steady = 0
+            self.gait = gait
             self.record(events.Gait(gait))
 
     def wind_down(self) -> "Iterator[None]":
         yield from self.learner.finish_thinking()
         if self.step:
             self._note_gait()
-            if self._gait != self._tuned_gait:
+            if self.gait != self._first_gait and not self._times_laps:
                 self.policy.stride = self.policy.stride[:0]
 
     def on_step(self, action: int = -1) -> None:

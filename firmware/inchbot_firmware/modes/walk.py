@@ -3,7 +3,7 @@
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.motion.homing import backward_gait
-from inchbot_firmware.motion.striding import AtLeash, Strider
+from inchbot_firmware.motion.striding import AtLeash, Strider, require_gait
 from inchbot_firmware.persistence.memory import Memory
 from inchbot_firmware.run import EndRun, Run
 from inchbot_protocol import events
@@ -21,8 +21,9 @@ _LEAST_LAP_MS = const(200)  # shorter laps are recorded several at a time
 class Walk(Run):
     def __init__(self, parts: Parts, memory: Memory, settings: RunSettings) -> None:
         super().__init__(parts, memory, settings)
+        require_gait(self.policy)
         self._strider = Strider(self)
-        fastest = max(self._strider.grid_stride(self.policy.gait(), 10)[2::3])
+        fastest = max(self._strider.grid_stride(self.policy.gait(), 1)[2::3])
         if 0 < settings.step_ms < fastest:
             raise InchbotError(
                 "%d ms a step is beyond the servos' rated speed. Use %d ms or more."
@@ -47,6 +48,6 @@ class Walk(Run):
                 self.record(events.Lap(self.x_tenths()))
                 played_ms = 0
                 while played_ms < _LEAST_LAP_MS:
-                    played_ms += (yield from self._strider.lap(stride)).ms
+                    played_ms += yield from self._strider.lap(stride)
         except AtLeash:
             raise EndRun("leash")

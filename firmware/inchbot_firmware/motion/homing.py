@@ -58,6 +58,10 @@ class Homing:
         self._side = 0  # of the start that the robot is coming back from
         self._nearest = self._idle_steps = 0
 
+    def moved_unseen(self) -> None:
+        """Call after the robot has crawled by something other than steps."""
+        self._last, self._side, self._plan = self._run.wheel.counts, 0, None
+
     def prepare(self) -> "Iterator[None]":
         """Call before each `steer`. Takes time only when a way back has to be planned."""
         run = self._run

@@ -1,6 +1,4 @@
-"""Timing strides on the robot, which crawls back whenever it nears its leash."""
-
-from collections import namedtuple
+"""Timing laps on the robot, which crawls back whenever it nears its leash."""
 
 from inchbot_firmware.compiler import const
 from inchbot_firmware.motion.striding import AtLeash, Strider
@@ -8,89 +6,97 @@ from inchbot_firmware.run import EndRun, Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
 
+# The body answers a pulse late, and coasts on. So a lap is timed from this long after its start to
+# this long after the next lap's, or its last stroke would be credited to that one.
+_LAG_MS = const(90)
 _RUNWAY_MM = const(600)  # with a shorter leash, the robot also uses the room behind its start
-_ROOMY_MM = const(300)  # with a shorter leash, a lap cannot be spared for getting up to speed
 _PATIENCE = const(3)
-
-# In tenths of a millimetre a second. For six laps, their mean deviation is two standard errors.
-Timing = namedtuple("Timing", "speed deviation")
 
 
 class LapTimer:
-    def __init__(self, run: Run, strider: Strider) -> None:
-        self._run, self._strider = run, strider
-        self.way_back: list[int] = []  # a stride that goes backwards
-        self._has_timed = False
-        strider.turning_side = 1
+    """Adds each whole lap's stride to `timed`, with its speed in tenths of a millimetre a second."""
 
-    def time_laps(
-        self, stride: "Sequence[int]", count: int, warm_up: int
-    ) -> "Generator[None, None, Timing]":
-        """The speed over whole laps. It is 0 if no lap fits within the leash."""
-        run, wheel = self._run, self._run.wheel
-        speeds: list[int] = []
-        first = turns = 0
-        while len(speeds) < count:
-            counts = wheel.counts
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.timed: list[tuple[list[int], int]] = []
+        self.strider = Strider(run)
+        self.strider.turning_side = 1
+        self.ways_back: list[list[int]] = []  # each is given up for the next if it gains no ground
+        self._timing: tuple[list[int], int, int, int] | None = None  # stride, counts, ms, rests
+        self._turns = 0  # since a lap was last timed
+
+    def go_to_start(self, stride: list[int]) -> "Iterator[None]":
+        self._timing = None
+        yield from self.strider.go_to_start(stride)
+
+    def lap(self, stride: list[int]) -> "Iterator[None]":
+        """Play one lap. It is timed during the next, unless the robot rests or turns before."""
+        mark_at = self._run.t_ms + min(_LAG_MS, sum(stride[2::3]) // 3)
+        marked = False
+        try:
+            for _ in self.strider.lap(stride):
+                if not marked and self._run.t_ms >= mark_at:
+                    marked = True
+                    self._mark(stride)
+                yield
+        except AtLeash:
+            self._timing, self._turns = None, self._turns + 1
+            if self._turns > 2 * _PATIENCE:
+                raise EndRun("leash")  # no whole lap fits
+            yield from self._turn_round()
             try:
-                lap = yield from self._strider.lap(stride, first)
+                yield from self.strider.lap(stride, self._nearest(stride))
             except AtLeash:
-                yield from self._turn_round()
-                first, warm_up = self._nearest(stride), 1 + (run.settings.leash_mm >= _ROOMY_MM)
-                turns += 1
-                continue
-            first = 0
-            if turns >= _PATIENCE:
-                if not self._has_timed:
-                    raise EndRun("leash")  # with nothing to compare with, no stride could be kept
-                return Timing(0, 0)
-            if warm_up or lap.rested:
-                warm_up = 1 if lap.rested else warm_up - 1
-            else:
-                speeds.append(wheel.distance(wheel.counts - counts, 10) * 1000 // lap.ms)
-                turns = 0
-        self._has_timed = True
-        mean = sum(speeds) // count
-        return Timing(mean, sum(abs(speed - mean) for speed in speeds) // count)
+                yield from self._pull_up()
+
+    def _mark(self, stride: list[int]) -> None:
+        run, rests = self._run, self.strider.rests
+        before, self._timing = self._timing, (stride, run.wheel.counts, run.t_ms, rests)
+        if before and before[3] == rests:
+            self._turns = 0
+            tenths = run.wheel.distance(run.wheel.counts - before[1], 10)
+            self.timed.append((before[0], tenths * 1000 // (run.t_ms - before[2])))
 
     def _turn_round(self) -> "Iterator[None]":
         yield from self._pull_up()
         if self._run.wheel.counts > 0:
-            self._strider.turning_side = -1
+            self.strider.turning_side = -1
             yield from self._crawl_back()
             yield from self._pull_up()
-            self._strider.turning_side = 1
+            self.strider.turning_side = 1
 
     def _pull_up(self) -> "Iterator[None]":
         """A stride may begin with a move outwards, so on the wrong side it gets another try."""
-        run, strider = self._run, self._strider
+        run, strider = self._run, self.strider
         yield from run.wheel.settle()
         strider.set_off()
         if -strider.turning_side * run.wheel.counts + strider.lunge * 3 // 2 >= run.leash:
             raise EndRun("leash")
 
     def _crawl_back(self) -> "Iterator[None]":
-        run, wheel, stride = self._run, self._run.wheel, self.way_back
+        run, wheel, ways = self._run, self._run.wheel, self.ways_back
         goal = min(0, run.leash - wheel.counts_in(_RUNWAY_MM * 1000))
         # Going further back than there is time to come forward again would be wasted.
         until_ms = (run.t_ms + run.settings.ms) // 2
-        first, nearest, idle_laps = self._nearest(stride), run.leash, 0
+        first, nearest, idle_laps = self._nearest(ways[0]), run.leash, 0
         while wheel.counts > goal and run.t_ms < until_ms:
             try:
-                yield from self._strider.lap(stride, first)
+                yield from self.strider.lap(ways[0], first)
                 first = 0
+                idle_laps = 0 if wheel.counts + wheel.jitter < nearest else idle_laps + 1
+                nearest = min(nearest, wheel.counts)
             except AtLeash:
                 if wheel.counts < 0:
                     return
                 yield from self._pull_up()
-                first = self._nearest(stride)
-                continue
-            idle_laps = 0 if wheel.counts + wheel.jitter < nearest else idle_laps + 1
-            nearest = min(nearest, wheel.counts)
-            if idle_laps > _PATIENCE:
-                raise EndRun("leash")
+                first, idle_laps = self._nearest(ways[0]), idle_laps + 1
+            if idle_laps > (1 if len(ways) > 1 else _PATIENCE):
+                ways.pop(0)
+                if not ways:
+                    raise EndRun("leash")
+                first, idle_laps = self._nearest(ways[0]), 0
 
     def _nearest(self, stride: "Sequence[int]") -> int:
         """The index of the segment that passes nearest to the arm."""

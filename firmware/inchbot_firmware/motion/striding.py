@@ -1,18 +1,17 @@
 """Moving without stopping. A stride is a flat list of gx, gy and the milliseconds to get there."""
 
-from collections import namedtuple
-
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.arm import joints_at
 from inchbot_firmware.platform import TICK_MS
 from inchbot_firmware.run import EndRun, Run
 from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.policy import Policy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator, Sequence
 
-WALK_SLOWDOWN = const(30)  # in tenths of the least time that the servos' rated speed allows
+_WALK_SLOWDOWN = const(3)  # times the least time that the servos' rated speed allows
 _WINDOW_TICKS = 40 // TICK_MS
 # Braking at 0.5 m/s², as the skid does downhill, a body that covers d in the window coasts
 # for d² over this.
@@ -20,44 +19,42 @@ _BRAKING_UM = const(1600)
 _MOST_COASTING = const(8)  # windows
 _MOST_BLIND_MS = const(1000)  # of whole laps in which the wheel stands still
 
-# Its time is by the stride's own clock, which is finer than a tick and stops during a rest.
-PlayedLap = namedtuple("PlayedLap", "ms rested")
-
 
 class AtLeash(Exception):
     """The body could coast past the leash unless the arm stops now."""
+
+
+def require_gait(policy: Policy) -> None:
+    if policy.is_blank():
+        raise InchbotError("The robot has no gait yet. Run `inchbot learn`, or upload one.")
 
 
 class Strider:
     """Plays strides on the arm, lap after lap."""
 
     def __init__(self, run: Run) -> None:
-        if run.policy.is_blank():
-            raise InchbotError("The robot has no gait yet. Run `inchbot learn`, or upload one.")
         self._run, self._arm, self._wheel = run, run.arm, run.wheel
         self.turning_side = 0  # where it stops sooner, as turning round can take a move outwards
         self.lunge = 0  # the most counts in any window
+        self.rests = 0  # for pauses and flash writes
         self._reached = (0, 0)
         self._due_ms = TICK_MS  # how far into the next segment the next tick falls
         self._recent = [0] * _WINDOW_TICKS
         self._blind_ms = 0
         self._braking = max(1, run.wheel.counts_in(_BRAKING_UM))
 
-    def least_ms(self, stride: "Sequence[int]", at: int) -> int:
-        """The rated time for the segment that ends at this index."""
-        return self._arm.fastest_ms(stride[at] - stride[at - 3], stride[at + 1] - stride[at - 2])
-
-    def grid_stride(self, cycle: list[int], slowdown: int = WALK_SLOWDOWN) -> list[int]:
+    def grid_stride(self, cycle: list[int], slowdown: int = _WALK_SLOWDOWN) -> list[int]:
         stride: list[int] = []
         for state in cycle:
             stride.extend(joints_at(self._run.grid, state) + (0,))
         for at in range(0, len(stride), 3):
-            stride[at + 2] = self.least_ms(stride, at) * slowdown // 10
+            stride[at + 2] = self._arm.least_ms(stride, at) * slowdown
         return stride
 
     def go_to_start(self, stride: "Sequence[int]") -> "Iterator[None]":
         yield from self._run.rest()
         yield from self._run.go_to(stride[-3], stride[-2])
+        self._blind_ms = 0
         self.set_off()
 
     def set_off(self) -> None:
@@ -65,18 +62,20 @@ class Strider:
         self._reached, self._due_ms = (self._arm.gx.position, self._arm.gy.position), TICK_MS
         self._recent = [self._wheel.counts] * _WINDOW_TICKS
 
-    def lap(self, stride: "Sequence[int]", first: int = 0) -> "Generator[None, None, PlayedLap]":
-        """Play the stride from this index to its end, never above the rated speed."""
+    def lap(self, stride: "Sequence[int]", first: int = 0) -> "Generator[None, None, int]":
+        """Play the stride from this index to its end, never above the rated speed.
+
+        Returns the time by the stride's own clock, which is finer than a tick.
+        """
         run, arm, wheel = self._run, self._arm, self._wheel
         run.check_health()
-        played_ms, began_at, turned, rested = 0, wheel.counts, False, False
+        played_ms, began_at, turned = 0, wheel.counts, False
         for at in range(first, len(stride), 3):
             from_gx, from_gy = self._reached
             gx_change, gy_change = stride[at] - from_gx, stride[at + 1] - from_gy
             ms = max(1, stride[at + 2], arm.fastest_ms(gx_change, gy_change))
             while self._due_ms <= ms:
                 if run.needs_rest():
-                    rested = True
                     yield from self._take_a_rest()
                 self._mind_leash()
                 arm.gx.drive(from_gx + gx_change * self._due_ms // ms)
@@ -91,9 +90,10 @@ class Strider:
         self._blind_ms = 0 if turned else self._blind_ms + played_ms
         if self._blind_ms > _MOST_BLIND_MS and run.settings.stall_stop:
             raise EndRun("no-motion")
-        return PlayedLap(played_ms, rested)
+        return played_ms
 
     def _take_a_rest(self) -> "Iterator[None]":
+        self.rests += 1
         yield from self._wheel.settle()
         yield from self._run.rest()
         self._recent = [self._wheel.counts] * _WINDOW_TICKS

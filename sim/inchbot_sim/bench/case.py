@@ -23,6 +23,8 @@ class Case:
             build = DEFECTS[change](build) if change in DEFECTS else build
             # Two on from desk is carpet, and from wood the slope.
             surface = list(SURFACES)[(self.seed + 2 * (change == "surface")) % len(SURFACES)]
+            if self.rough and SURFACES[surface].slope_deg:
+                surface = "desk"  # on a castor, it would roll away even when switched off
             world = PhysicsWorld(self.physics, build, surface, Grid(nx, ny))
             self._worlds[nx, ny, change], self._judged_by[world] = world, world.best
         return self._worlds[nx, ny, change]

@@ -1,0 +1,95 @@
+"""Choosing the stride that `walk` plays. Only a stride that has been timed over laps is stored.
+
+Speeds are in tenths of a millimetre a second.
+"""
+
+from array import array
+
+from inchbot_firmware.compiler import const
+from inchbot_firmware.motion.homing import backward_gait
+from inchbot_firmware.motion.lap_timer import LapTimer
+from inchbot_firmware.run import Run
+from inchbot_firmware.search.openings import SHAPES, opening, ranked_loops, reverse
+from inchbot_protocol import events
+from inchbot_protocol.policy import MAX_WAYPOINTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+PROOF_LAPS = const(3)
+_LEAST_GAIN = const(10)
+_CLEAR_UM = const(5000)  # less in a lap may be the encoder's error
+_CLEAR_SHARE = const(100)
+_SLOW_WALK = const(8)  # times the servos' least time
+
+
+class Race:
+    """Plays strides one after another, and stores any that is surely faster than the stored one."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.timer = LapTimer(run)
+        self.stored_speed = 0
+        self._bar = 0  # what a stride has to beat
+
+    def run(self, current: list[int], laps: int) -> "Generator[None, None, list[list[int]]]":
+        """Time the stride to beat, if there is one, and then openings until one clearly crawls.
+
+        Returns the openings of the best loop: the fastest so far, and then its other shapes.
+        """
+        run, timer, policy = self._run, self.timer, self._run.policy
+        loops = yield from ranked_loops(policy)
+        way_back = timer.strider.grid_stride((yield from backward_gait(policy)))
+        best, most = (loops[0], SHAPES[0]), 0
+        timer.ways_back = [opening(run.arm, reverse(loops[0]), SHAPES[1]), way_back]
+        yield from timer.go_to_start(current or opening(run.arm, *best))
+        gained_um = 0
+        if current:
+            speeds = yield from self._time(current, PROOF_LAPS + 1)
+            self.stored_speed = _median(speeds)
+            self._bar = max(0, speeds[-1] + abs(self.stored_speed) // 50) + _LEAST_GAIN
+            self.note(self.stored_speed)
+            gained_um = self.stored_speed * sum(current[2::3]) // 10
+        # About the most that a stroke can gain. The longer it has looked, the less it asks for.
+        stroke_um = max(policy.reward) * (max(run.grid.nx, run.grid.ny) - 1)
+        for tried, entry in enumerate([best] + [(loop, SHAPES[1]) for loop in loops]):
+            stride = opening(run.arm, *entry)
+            speed = yield from self.challenge(stride, laps)
+            if speed > most:
+                best, most = entry, speed
+                gained_um = max(gained_um, speed * sum(stride[2::3]) // 10)
+                timer.ways_back = [opening(run.arm, reverse(entry[0]), SHAPES[1]), way_back]
+            if gained_um > max(_CLEAR_UM, stroke_um * _CLEAR_SHARE // (100 * tried + 300)):
+                break
+        else:
+            slowly = timer.strider.grid_stride(policy.gait()[:MAX_WAYPOINTS], _SLOW_WALK)
+            yield from self.challenge(slowly, laps)
+        shapes = [best[1]] + [shape for shape in SHAPES if shape != best[1]]
+        return [opening(run.arm, best[0], shape) for shape in shapes]
+
+    def challenge(self, stride: list[int], laps: int) -> "Generator[None, None, int]":
+        """Time a stride afresh, store it if it wins, and return its speed."""
+        speed = _median((yield from self._time(stride, laps)))
+        if speed > self._bar:
+            self.stored_speed = self._bar = speed
+            self._run.policy.stride = array("H", stride)
+        self.note(speed)
+        return speed
+
+    def note(self, speed: int) -> None:
+        self._run.record(events.Trial(speed, self.stored_speed, self._run.x_tenths()))
+
+    def _time(self, stride: list[int], laps: int) -> "Generator[None, None, list[int]]":
+        """The speeds of its laps, in rising order. One that starts backwards is given up."""
+        timed = self.timer.timed
+        speeds: list[int] = []
+        while len(speeds) < laps and not (speeds and max(speeds) < 0):
+            count = len(timed)
+            yield from self.timer.lap(stride)
+            speeds += [speed for played, speed in timed[count:] if played is stride]
+        return sorted(speeds)
+
+
+def _median(speeds: list[int]) -> int:
+    return (speeds[len(speeds) // 2] + speeds[(len(speeds) - 1) // 2]) // 2

@@ -1,0 +1,82 @@
+"""Makes a stride faster while the robot keeps walking. Every lap is a trial of the optimiser."""
+
+from array import array
+
+from inchbot_firmware.compiler import const
+from inchbot_firmware.motion.racing import PROOF_LAPS, Race
+from inchbot_firmware.rng import Rng
+from inchbot_firmware.run import Run
+from inchbot_firmware.search.optimiser import Optimiser
+from inchbot_firmware.search.surrogate import SIZE
+from inchbot_protocol.policy import MAX_WAYPOINT_MS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_OPENING_LAPS = const(2)
+_FIRST_STEP = const(110)  # in thousandths of a joint's range
+_LAST_STEP = const(55)
+_TIME_RANGE = const(45)  # a spare time of 1000 is this many hundredths of the first lap
+_TRIALS_A_PROOF = const(50)
+_TURNING_MS = const(6000)  # less than this is no time to turn at the leash and prove a stride
+_LEAST_SPEED = const(100)
+
+
+class Tuner:
+    def __init__(self, run: Run) -> None:
+        self._run, self._race = run, Race(run)
+        self._timed = self._race.timer.timed
+        self._spare_ms = 0  # what a spare time of 1000 stands for
+
+    def tune(self, current: list[int]) -> "Iterator[None]":
+        """Goes on until the run ends. `current` is the stride to beat, if there is one."""
+        run, race = self._run, self._race
+        opening, *untried = yield from race.run(current, _OPENING_LAPS)
+        start = list(run.policy.stride) if len(run.policy.stride) == SIZE else opening
+        self._spare_ms = sum(start[2::3]) * _TIME_RANGE // 100 + 1
+        usual = max(_LEAST_SPEED, race.stored_speed)
+        optimiser = Optimiser(self._point(start), usual, Rng(run.settings.seed))
+        began_ms, trials = run.t_ms, 0
+        laps: Iterator[None]
+        while True:
+            done = (run.t_ms - began_ms) // ((run.settings.ms - began_ms) // 100 + 1)
+            optimiser.step_size = _FIRST_STEP + (_LAST_STEP - _FIRST_STEP) * done // 100
+            stride = self._stride(optimiser.best)
+            if trials and (trials >= _TRIALS_A_PROOF or self._is_last_chance(stride)):
+                trials, laps = 0, race.challenge(stride, PROOF_LAPS)
+            else:
+                stride = untried.pop(0) if untried else self._stride(optimiser.propose())
+                trials, laps = trials + 1, race.timer.lap(stride)
+            for _ in laps:
+                if self._timed and trials:
+                    played, speed = self._timed.pop(0)
+                    if len(played) == SIZE:
+                        optimiser.observe(self._point(played), speed)
+                    race.note(speed)
+                else:
+                    optimiser.think()
+                yield
+
+    def _is_last_chance(self, stride: list[int]) -> bool:
+        """Whether a proof would no longer fit into the run after one more trial."""
+        run = self._run
+        left_ms = run.settings.ms - run.t_ms
+        needed_ms = (PROOF_LAPS + 2) * sum(stride[2::3])
+        room = run.wheel.distance(run.leash - run.wheel.counts, 10)
+        cramped = run.leash and room < self._race.stored_speed * needed_ms // 700
+        return left_ms < (_TURNING_MS + needed_ms if cramped else needed_ms)
+
+    def _point(self, stride: list[int]) -> "array[int]":
+        point = array("H", stride)
+        for at in range(0, SIZE, 3):
+            spare_ms = stride[at + 2] - self._run.arm.least_ms(stride, at)
+            point[at + 2] = max(0, min(2000, spare_ms * 1000 // self._spare_ms))
+        return point
+
+    def _stride(self, point: "array[int]") -> list[int]:
+        stride = list(point)
+        for at in range(0, SIZE, 3):
+            ms = self._run.arm.least_ms(stride, at) + point[at + 2] * self._spare_ms // 1000
+            stride[at + 2] = max(1, min(MAX_WAYPOINT_MS, ms))
+        return stride
