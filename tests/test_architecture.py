@@ -25,7 +25,8 @@ inchbot_firmware.main
 inchbot_sim.dimensions inchbot_sim.tables
 inchbot_sim.mdp inchbot_sim.bodies
 inchbot_sim.solvers inchbot_sim.enumeration inchbot_sim.builds
-inchbot_sim.families inchbot_sim.virtual inchbot_sim.training
+inchbot_sim.families inchbot_sim.virtual
+inchbot_sim.training
 inchbot_sim.protocol_sim inchbot_sim.bench
 inchbot.terminal inchbot.advice inchbot.notation
 inchbot.files

@@ -1,7 +1,9 @@
 """Seeded reward tables of crawlers that are not ours, for judging learners."""
 
+import math
 import random
 from collections.abc import Callable
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +44,30 @@ def make_table(family: str, seed: int, grid: Grid | None = None) -> RewardTable:
         table = RewardTable(grid, reward.round(4).ravel().tolist(), sd.round(4).ravel().tolist())
         if best_cycle(table)[1] >= LEAST_SPEED * scale:
             return table
+
+
+def flawed_log(table: RewardTable, seed: int) -> tuple[RewardTable, list[list[float]]]:
+    """A few readings of each slot, as a rough robot would log them, and the table of their means.
+
+    The encoder is coarse and may count the wrong way, the foot slips, and some moves rock the body.
+    """
+    rng, top = random.Random(f"log {seed}"), max(map(abs, table.reward))
+    noise, wrong_way = rng.choice((0.05, 0.2, 0.4)), rng.choice((0, 0.06, 0.1))
+    slipping, rocking = rng.choice((0, 0, 0.2, 0.5)), rng.choice((0, 0.1, 0.3))
+    count = top * rng.choice((0.1, 0.1, 0.33, 0.5, 1))
+
+    def reading(mm: float, rocks: bool) -> float:
+        mm *= rng.gauss(1, noise) * (rng.random() >= slipping)
+        mm *= -1 if rng.random() < wrong_way else 1
+        mm -= 0.4 * top * (rocks and rng.random() < 0.5)
+        mm += top * rng.uniform(-2, 2) * (rng.random() < 0.01)
+        return count * math.floor(mm / count + rng.random())
+
+    log = [[0.0] for _ in range(table.grid.slots)]
+    for slot in table.grid.moves():
+        rocks = rng.random() < rocking
+        log[slot] = [reading(table.reward[slot], rocks) for _ in range(rng.randint(4, 20))]
+    return RewardTable(table.grid, [fmean(readings) for readings in log]), log
 
 
 def _arm(grid: Grid, rng: random.Random) -> Field:

@@ -4,24 +4,28 @@ import random
 import sys
 import types
 from array import array
+from dataclasses import asdict
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
+import numpy as np
 import pytest
 
+from inchbot_firmware.learners.fast import constants
 from inchbot_firmware.learners.fast.learner import FastLearner
 from inchbot_firmware.learners.fast.planner import Plan
 from inchbot_firmware.learners.fast.reward_model import ZERO
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import DOWN, LEFT, RIGHT, UP, Grid
-from inchbot_protocol.policy import REWARD_LIMIT, Policy
+from inchbot_protocol.policy import Policy, clamp_reward
 from inchbot_protocol.settings import Settings
-from inchbot_sim.families import FAMILIES, UNFAMILIAR, make_table
+from inchbot_sim.families import FAMILIES, UNFAMILIAR, flawed_log, make_table
 from inchbot_sim.solvers import best_cycle, cycle_mean
-from inchbot_sim.tables import RewardTable
+from inchbot_sim.tables import RewardTable, read_table
 from inchbot_sim.training.policies import policy_for, taught_policy
-from support import random_policy
+from inchbot_sim.training.reference import Constants, ReferenceLearner
+from support import TEXTBOOK, random_policy
 
 
 def crawler(rows=(0, 1), mm=10.0, pull=LEFT):
@@ -35,8 +39,8 @@ def crawler(rows=(0, 1), mm=10.0, pull=LEFT):
 
 
 class Run:
-    def __init__(self, table, seed=0, policy=None, kind=FastLearner):
-        self.table, self.rng = table, random.Random(seed)
+    def __init__(self, table, seed=0, policy=None, kind=FastLearner, log=None):
+        self.table, self.log, self.rng = table, log, random.Random(seed)
         self.policy = policy or Policy(table.grid)
         self.learner = kind(self.policy, Settings(), Rng(seed))
         self.mm = 0
@@ -54,8 +58,10 @@ class Run:
         assert self.policy.start >= 0
         self.mm += self.table.reward[slot]
         mm = self.rng.gauss(self.table.reward[slot], self.table.sd[slot] + 0.03) + off_mm
-        self.learner.observe(state, action, max(-REWARD_LIMIT, min(REWARD_LIMIT, round(1000 * mm))))
+        reading = clamp_reward(round(1000 * (self.rng.choice(self.log[slot]) if self.log else mm)))
+        self.learner.observe(state, action, reading)
         self.think()
+        return slot, reading
 
     def qualities(self, steps):
         best = best_cycle(self.table)[1]
@@ -92,6 +98,61 @@ def test_the_planner_finds_the_exact_best_cycle_from_any_earlier_plan(sides):
         assert best_cycle(table)[1] - 1 < cycle_mean(table, policy.gait())
 
 
+def test_both_implementations_have_the_same_constants():
+    integers = {name.lower(): value for name, value in vars(constants).items() if name.isupper()}
+    assert integers == {name: round(4096 * value) for name, value in asdict(Constants()).items()}
+
+
+@pytest.mark.parametrize(
+    ("family", "sides"),
+    [("kinematic", (5, 5)), ("rough", (3, 6)), ("smooth", (7, 4)), ("random", (2, 2))],
+)
+def test_the_integers_follow_the_reference_through_a_wild_reading_and_a_change(family, sides):
+    grid = Grid(*sides)
+    moves, table = grid.moves(), make_table(family, 3, grid)
+    size = max(map(abs, table.reward))
+    table = RewardTable(grid, [20 * mm / size for mm in table.reward])
+    run, reference = Run(table), ReferenceLearner(grid, Constants())
+    learner, model, compared = run.learner, run.learner.model, 0
+    for step in range(160):
+        if step == 100:
+            run.table = RewardTable(grid, [-mm for mm in table.reward])
+        reference.gait = run.policy.gait()  # of two that tie, each may hold another
+        reference.observe(*run.step(40 * (step == 30)))
+        assert learner.changes_noticed == reference.changes_noticed
+        assert list(run.policy.visits) == list(reference.visits)
+        # The estimate votes between a move's first two readings, so means inherit its rounding.
+        rounding = max(0.08 * reference.scale, 0.005 * max(abs(reference.mean)))
+        assert np.allclose(run.policy.reward, reference.mean, atol=rounding)
+
+        tables = (
+            model.estimate,
+            model.uncertainty,
+            learner.optimistic.reward,
+            learner.pessimistic.reward,
+        )
+        ours = (np.array(tables) - [[ZERO], [0], [ZERO], [ZERO]]) * 2.0**model.shift / 256
+        exact = np.array(
+            [reference.estimate, reference.uncertainty, reference.upper, reference.lower]
+        )
+        assert np.allclose(ours[:2, moves], exact[:2, moves], atol=rounding)
+        margin = abs(abs(reference.mean - reference.estimate) - reference.uncertainty)
+        if any((reference.visits == 1) & (margin < rounding / 4)):
+            continue  # rounding decides whether that reading is odd
+        compared += 1
+        assert np.allclose(ours[2:, moves], exact[2:, moves], atol=rounding)
+        for plan, bound in ((learner.optimistic, exact[2]), (learner.pessimistic, exact[3])):
+            bounds = RewardTable(grid, bound.tolist())
+            cycle = grid.cycle_from(run.policy.start, plan.action.__getitem__)
+            assert cycle_mean(bounds, cycle) > best_cycle(bounds)[1] - rounding / 4
+    assert compared > 100
+    assert learner.changes_noticed == 1
+
+
+def test_the_first_move_varies_with_the_seed():
+    assert {Run(crawler(), seed).step()[0] % 4 for seed in range(20)} == {0, 1, 2, 3}
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_family_is_repeatable_varied_and_can_crawl(family):
     tables = [make_table(family, seed, Grid(4, 3)) for seed in (1, 1, 2)]
@@ -126,6 +187,36 @@ def test_it_finds_the_very_best_gait_where_there_is_no_structure(seed):
 @pytest.mark.parametrize("sides", [(2, 2), (2, 16), (16, 2), (9, 9)])
 def test_it_learns_on_other_grids(sides):
     assert Run(make_table("textbook", 1, Grid(*sides))).steps_to_gait() <= 150
+
+
+def test_any_one_raised_move_of_the_textbook_table_is_found():
+    for slot in Grid(3, 3).moves():
+        table = read_table(TEXTBOOK)
+        table.reward[slot] = 5
+        assert Run(table, slot).steps_to_gait() <= 150
+
+
+@pytest.mark.parametrize(("at", "off_mm"), [(0, -20), (0, 20), (5, -20), (10, 20)])
+def test_one_bad_reading_costs_little(at, off_mm):
+    def steps(seed, off_mm):
+        run = Run(crawler(), seed)
+        for step in range(at + 1):
+            run.step(off_mm * (step == at))
+        return at + 1 + run.steps_to_gait()
+
+    clean, upset = (median(steps(seed, off) for seed in range(21)) for off in (0, off_mm))
+    assert upset <= 1.5 * clean
+
+
+def test_the_readings_of_rough_robots_give_good_gaits_and_few_alarms():
+    final, alarmed = [], 0
+    for seed in range(20):
+        table, log = flawed_log(read_table(TEXTBOOK), seed)
+        run = Run(table, seed, log=log)
+        final.append(list(run.qualities(300))[-1])
+        alarmed += run.learner.changes_noticed > 0
+    assert fmean(final) >= 0.85
+    assert alarmed <= 1
 
 
 def test_once_sure_it_mostly_walks():
@@ -222,7 +313,7 @@ def fits(value, bits):
 
 @pytest.fixture
 def checked_learner(monkeypatch):
-    for name in ("planner", "reward_model", "outliers", "prior", "learner"):
+    for name in ("planner", "reward_model", "readings", "prior", "learner"):
         original = importlib.import_module(f"inchbot_firmware.learners.fast.{name}")
         tree = Checked().visit(ast.parse(Path(original.__file__).read_text(encoding="utf-8")))
         module = types.ModuleType(original.__name__)
@@ -238,8 +329,6 @@ def test_nothing_overflows_on_extreme_readings(checked_learner, sides):
     for policy in (Policy(grid), random_policy(0, *sides)):
         run = Run(RewardTable(grid, [0.0] * grid.slots), policy=policy, kind=checked_learner)
         for step in range(180):
-            if step % 60 == 30:
-                run.learner.staleness = 2048
             run.step(rng.choice([(0,), (1000, -1000), (1000,), (0, 0.2, -1000)][step // 15 % 4]))
         policy.check()
 
@@ -248,12 +337,8 @@ def test_nothing_overflows_with_every_sum_at_its_largest(checked_learner):
     grid = Grid(16, 16)
     policy = Policy(grid)
     run = Run(RewardTable(grid, [0.0] * grid.slots), policy=policy, kind=checked_learner)
-    policy.visits[0] = 1
-    for um in (520_000, 1_000_000):  # the first sets the finest unit that the second still fits
-        policy.reward[0] = um
-        run.learner.model.survey()
-    for slot in range(grid.slots):
-        policy.reward[slot], policy.visits[slot] = (1 - slot % 2 * 2) * um, slot % 4 < 2
+    for slot in range(grid.slots):  # wholly smooth, and as large as its unit allows
+        policy.reward[slot], policy.visits[slot] = (1 - slot % 2 * 2) * 1_000_000, 2
     run.step(-1000)
-    assert max(run.learner.model.measured) > ZERO + 7800
+    assert max(run.learner.model.mean) > ZERO + 7800
     policy.check()

@@ -16,7 +16,7 @@ from inchbot_protocol.grid import Grid
 from inchbot_protocol.policy import MAX_VISITS, Q_LIMIT, REWARD_LIMIT, SCALE, Policy
 from inchbot_protocol.settings import Settings
 from inchbot_sim.mdp import allowed
-from inchbot_sim.solvers import best_cycle, value_iteration
+from inchbot_sim.solvers import best_cycle, cycle_mean, value_iteration
 from inchbot_sim.tables import RewardTable, read_table
 from inchbot_sim.training.qtable import policy_from_q
 from support import ROOT
@@ -35,11 +35,12 @@ def teach(learner, state, action, reward):
 
 def run(learner, rewards_mm, steps):
     policy = learner.policy
+    state = policy.start
     for _ in range(steps):
-        state = policy.start
         action = learner.choose(state)
         assert policy.grid.after(state, action) >= 0
         teach(learner, state, action, round(rewards_mm[policy.grid.slot(state, action)] * SCALE))
+        state = policy.grid.after(state, action)
     return policy
 
 
@@ -167,3 +168,15 @@ def test_epsilon_follows_its_schedule_across_runs():
         policy.visits[0] = steps
         explorer = Explorer(policy, settings, Rng(0), ((0, 0), (10, 600), (30, 100)))
         assert explorer.epsilon(0) == epsilon
+
+
+def test_the_gait_is_the_best_greedy_cycle_wherever_the_arm_is():
+    grid, elsewhere = Grid(5, 4), 0
+    for seed in range(20):
+        policy = run(make(QLearner, Policy(grid), seed), random_table(grid, seed).reward, 60)
+        table = RewardTable(grid, list(policy.reward))
+        cycles = [grid.cycle_from(state, policy.best_action) for state in range(grid.states)]
+        means = [cycle_mean(table, cycle) for cycle in cycles]
+        assert cycle_mean(table, policy.gait()) > max(means) - 1
+        elsewhere += min(means) < max(means) - 1
+    assert elsewhere

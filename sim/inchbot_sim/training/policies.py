@@ -7,11 +7,11 @@ from statistics import fmean, median
 from inchbot_firmware.learners.base import at_once
 from inchbot_firmware.learners.fast.learner import FastLearner
 from inchbot_firmware.learners.fast.planner import Plan
-from inchbot_firmware.learners.fast.reward_model import ZERO
+from inchbot_firmware.learners.fast.reward_model import SPREADS, ZERO
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid, opposite
-from inchbot_protocol.policy import REWARD_LIMIT, SCALE, Policy, clamp_reward
+from inchbot_protocol.policy import SCALE, Policy, clamp_reward
 from inchbot_protocol.settings import Settings
 from inchbot_sim.tables import RewardTable
 
@@ -61,7 +61,9 @@ def measured_table(
     for slot in grid.moves():
         if slot not in by_move:
             table.reward[slot] = model.micrometres(model.estimate[slot] - ZERO) / SCALE
-            table.sd[slot] = min(model.micrometres(model.uncertainty[slot]), REWARD_LIMIT) / SCALE
+            table.sd[slot] = (
+                clamp_reward(model.micrometres(model.uncertainty[slot]) // SPREADS) / SCALE
+            )
     return table, set(by_move)
 
 

@@ -57,11 +57,12 @@ def _learn_on(build: Build, surface: str, grid: Grid) -> Policy:
     """Try every move once, then let the learner walk: in a gait, moves earn a little otherwise."""
     policy = policy_for(RewardTable(grid, measure_moves(FastBody(build, surface), grid)))
     learner, stepper = FastLearner(policy, Settings(), Rng(0)), Stepper(FastBody(build, surface))
-    policy.start = policy.gait()[0]
-    stepper.place(*joints_of(grid, policy.start))
+    state = policy.start = policy.gait()[0]
+    stepper.place(*joints_of(grid, state))
     at_once(learner.finish_thinking())
     for _ in range(min(2 * len(policy.gait()), 40)):
-        state, action = policy.start, learner.choose(policy.start)
+        action = learner.choose(state)
         mm = stepper.move(*joints_of(grid, grid.after(state, action)))
         at_once(learner.learn(state, action, micrometres(mm)))
+        state = grid.after(state, action)
     return policy

@@ -1,0 +1,15 @@
+"""The tuned constants, in 4096ths. docs/learner.md says what each one does."""
+
+SMOOTH_START = 17203
+ALONG = 614
+ACROSS = 61
+REVERSE = 1270
+FAR_WEIGHT = 233
+FAR_SIZE = 13517
+OPTIMISM = 410
+PESSIMISM = 819
+NOVELTY = 31130
+HYSTERESIS = 246
+FIRST_GAP = 8192
+CLIP = 24576
+ALARM = 172032
