@@ -14,7 +14,7 @@ inchbot_protocol
 inchbot_firmware.compiler inchbot_firmware.geometry inchbot_firmware.boards inchbot_firmware.rng
 inchbot_firmware.platform inchbot_firmware.console inchbot_firmware.registry
 inchbot_firmware.drivers inchbot_firmware.learners
-inchbot_firmware.configuration
+inchbot_firmware.configuration inchbot_firmware.search
 inchbot_firmware.persistence
 inchbot_firmware.run
 inchbot_firmware.motion

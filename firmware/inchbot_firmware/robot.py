@@ -13,7 +13,7 @@ from inchbot_firmware.platform import Platform, collect_often, place_of, unload
 from inchbot_firmware.run import EndRun, Run
 from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
-from inchbot_protocol.settings import CALIBRATION, SCHEMA, Settings
+from inchbot_protocol.settings import CALIBRATION, LEARNING_MODES, SCHEMA, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Robot:
         self.ending = self.parts.fault() if kind.guarded else ""
         if self.ending:
             return self.ending
-        if settings.fresh and mode in ("learn", "sprint"):
+        if settings.fresh and mode in LEARNING_MODES:
             memory.forget()
         run = kind(self.parts, memory, settings)
         if run.recorded:

@@ -13,6 +13,7 @@ from inchbot.runlog.records import Record, cycle_of
 from inchbot.runlog.summary import Summary
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
+from inchbot_protocol.settings import LEARNING_MODES
 
 
 @contextmanager
@@ -54,7 +55,7 @@ class Recorder:
         self.header = run_record(self.feed.header)
         self._robot = robot
         _append(log, [self.header])
-        if prior and self.header["mode"] == "learn" and not prior.is_blank():
+        if prior and self.header["mode"] in LEARNING_MODES and not prior.is_blank():
             _append(log, [{"type": "prior", **to_document(prior)}])
 
     def poll(self) -> list[Record]:

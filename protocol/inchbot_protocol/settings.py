@@ -104,6 +104,7 @@ RUN_OPTIONS = _rules_of(RunSettings)
 PINS = ("pin_gx", "pin_gy", "pin_a", "pin_b", "pin_button", "pin_led", "pin_battery")
 LIMITS = ("gx_first_us", "gx_last_us", "gy_first_us", "gy_last_us")
 CALIBRATION = LIMITS + ("counts_per_m",)
+LEARNING_MODES = ("learn", "sprint")  # those in which a learner takes single steps
 LEARNING = ("learner", "explore", "gamma", "alpha", "epsilon")
 
 

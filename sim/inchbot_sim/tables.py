@@ -31,6 +31,7 @@ class RewardTable:
     grid: Grid
     reward: list[float]
     sd: list[float] = field(default_factory=list)
+    readings: list[list[float]] = field(default_factory=list)  # if given, noise is drawn from these
 
     def __post_init__(self) -> None:
         self.sd = self.sd or [0.0] * self.grid.slots

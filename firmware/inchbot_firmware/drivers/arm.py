@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _STAGGER_TICKS = 100 // TICK_MS
 # A careful move takes this many times the servo's fastest. Any quicker, and a foot that grazes
 # the floor skips over it, so that a poor gait measures as a good one.
-_STROKE_SLOWDOWN = const(6)
+_STROKE_SLOWDOWN = const(5)
 _LIFT_SLOWDOWN = const(4)  # gy moves the foot across the floor far less
 
 

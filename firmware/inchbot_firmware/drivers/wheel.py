@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _TOLERATED_FAILURES = const(3)  # in a row: servo noise can spoil a single transfer
 _JITTER_COUNTS = const(4)  # an AS5600 wavers by up to two counts each way
 _JITTER_UM = const(125)  # the most that is put down to jitter on a coarser encoder
-_STILL_TICKS = 30 // TICK_MS  # longer than one servo frame
+_STILL_TICKS = 60 // TICK_MS  # a servo may set off this long after its pulse
 _MOST_SETTLING_TICKS = 1000 // TICK_MS
 
 

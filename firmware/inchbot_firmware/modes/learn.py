@@ -14,7 +14,7 @@ from inchbot_firmware.run import EndRun
 from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import REWARD_LIMIT, clamp_reward
-from inchbot_protocol.settings import LEARNING, RunSettings, check_values
+from inchbot_protocol.settings import LEARNING, SCHEMA, RunSettings, check_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ class Learn(Stepping):
         self._first_gait = self.policy.gait()
         self._timed_gait: list[int] = []
         # A run of so many steps makes nothing else, and on a stand or in a table laps show nothing.
-        self._times_laps = settings.learner == "fast" and settings.stall_stop and not settings.steps
+        self.times_laps = bool(settings.stall_stop) and not settings.steps
+        self.times_laps &= settings.learner == SCHEMA["learner"].default
         self._changes = 0
         self._feedback = 0
         self._usual_coast_ticks = _COAST_TICKS
@@ -60,8 +61,8 @@ class Learn(Stepping):
     def laps_are_due(self) -> bool:
         ms = self.settings.ms
         ending = self.t_ms > max(ms - _RACE_MS, ms // 2)
-        untimed = self._times_laps and self.gait != self._timed_gait
-        return bool(untimed) and (ending or self.steady >= _STEADY_STEPS)
+        untimed = self.times_laps and self.gait != self._timed_gait
+        return untimed and (ending or self.steady >= _STEADY_STEPS)
 
     def time_laps(self) -> "Iterator[None]":
         """Single steps only propose a gait. What `walk` plays is decided by walking."""
@@ -72,7 +73,7 @@ class Learn(Stepping):
                     break  # a person may want to step it
                 yield
         except EndRun as end:
-            if end.args[0] != "no-motion":  # whether that is a fault, the next steps will show
+            if end.args[0] not in ("no-motion", "leash"):  # single steps may still get somewhere
                 raise
         yield from self.go_to_state(self.state)
         self.mark = self.wheel.counts
@@ -140,7 +141,7 @@ class Learn(Stepping):
         yield from self.learner.finish_thinking()
         if self.step:
             self._note_gait()
-            if self.gait != self._first_gait and not self._times_laps:
+            if self.gait != self._first_gait and not self.times_laps:
                 self.policy.stride = self.policy.stride[:0]
 
     def on_step(self, action: int = -1) -> None:

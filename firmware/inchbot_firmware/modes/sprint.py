@@ -3,6 +3,7 @@
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.modes.learn import Learn
+from inchbot_firmware.motion.racing import CLEAR_UM
 from inchbot_firmware.motion.tuning import Tuner
 from inchbot_firmware.persistence.memory import Memory
 from inchbot_protocol.settings import RunSettings
@@ -12,20 +13,26 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _STEADY_STEPS = const(4)
-_MOST_STEPPING_MS = const(5000)
+_LEAST_STEPS = const(12)
+_USUAL_MS = const(4000)
+_MOST_MS = const(7000)
 
 
 class Sprint(Learn):
     def __init__(self, parts: Parts, memory: Memory, settings: RunSettings) -> None:
         super().__init__(parts, memory, settings)
+        self.times_laps = True
         self._tuner = Tuner(self)
 
     def laps_are_due(self) -> bool:
+        """Single steps have only to show which way round the arm should go."""
         if self.policy.stride:
             return True
-        earned = sum(self.policy.reward[slot] for slot in self.grid.slots_round(self.gait))
-        out_of_time = self.t_ms > min(_MOST_STEPPING_MS, self.settings.ms // 3)
-        return earned > 0 and (out_of_time or (len(self.gait) > 2 and self.steady >= _STEADY_STEPS))
+        policy, slots = self.policy, self.grid.slots_round(self.gait)
+        clear = sum(policy.reward[slot] for slot in slots if policy.visits[slot]) > CLEAR_UM
+        if clear and len(slots) > 2 and self.step >= _LEAST_STEPS:
+            return self.steady >= _STEADY_STEPS or self.t_ms > _USUAL_MS
+        return self.t_ms > min(_MOST_MS, self.settings.ms // 2) and max(policy.reward) > 0
 
     def time_laps(self) -> "Iterator[None]":
         return self._tuner.tune(list(self.policy.stride))

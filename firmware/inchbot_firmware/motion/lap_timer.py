@@ -16,7 +16,7 @@ _PATIENCE = const(3)
 
 
 class LapTimer:
-    """Adds each whole lap's stride to `timed`, with its speed in tenths of a millimetre a second."""
+    """Adds each whole lap's stride to `timed`, with its speed in 0.1 mm/s."""
 
     def __init__(self, run: Run) -> None:
         self._run = run

@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 
 PROOF_LAPS = const(3)
 _LEAST_GAIN = const(10)
-_CLEAR_UM = const(5000)  # less in a lap may be the encoder's error
-_CLEAR_SHARE = const(100)
+CLEAR_UM = const(5000)  # less in a lap may be the encoder's error
 _SLOW_WALK = const(8)  # times the servos' least time
 
 
@@ -60,7 +59,7 @@ class Race:
                 best, most = entry, speed
                 gained_um = max(gained_um, speed * sum(stride[2::3]) // 10)
                 timer.ways_back = [opening(run.arm, reverse(entry[0]), SHAPES[1]), way_back]
-            if gained_um > max(_CLEAR_UM, stroke_um * _CLEAR_SHARE // (100 * tried + 300)):
+            if gained_um > max(CLEAR_UM, 2 * stroke_um // (4 + tried)):
                 break
         else:
             slowly = timer.strider.grid_stride(policy.gait()[:MAX_WAYPOINTS], _SLOW_WALK)

@@ -16,6 +16,7 @@ from inchbot.runlog.summary import Figures
 from inchbot.terminal import say
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
+from inchbot_protocol.settings import LEARNING_MODES
 
 
 class RunResult(Figures):
@@ -69,7 +70,7 @@ def run_and_log(
     if robot.about["uncalibrated"]:
         say("This robot is not fully calibrated, so it moves little. Run `inchbot calibrate`.")
     with new_log(log, mode) as path, stop_requests() as interrupted:
-        prior = robot.download() if mode == "learn" else None
+        prior = robot.download() if mode in LEARNING_MODES else None
         if prior and options.get("fresh"):
             back_up_and_say(prior)
             prior = None
@@ -78,7 +79,7 @@ def run_and_log(
         robot.start(mode, seconds, **options)
         result = follow(robot, path, interrupted, prior)
     if prior and prior.stride and not robot.download().stride:
-        say("The gait changed, so its tuning is gone. Run `inchbot tune` again.")
+        say("The gait changed, so its stride is gone. Run `inchbot tune` again.")
         back_up_and_say(prior)
     return result
 
@@ -114,7 +115,7 @@ def follow(
 
 def raise_on_fault(result: RunResult) -> RunResult:
     # A gait may only wave in the air. Learning tries every height, so there it is a fault.
-    excused = result["reason"] == "no-motion" and result["mode"] != "learn"
+    excused = result["reason"] == "no-motion" and result["mode"] not in LEARNING_MODES
     if is_fault(result["reason"]) and not excused:
         raise InchbotError(explain(result["reason"]))
     return result
@@ -125,6 +126,8 @@ def describe(result: Figures) -> str:
     ending = "" if result["reason"] in ("time", "steps") else f" {explain(result['reason'])}"
     if result["reason"] == "leash":
         ending += " Lift it with --leash-mm 0."
+    if result["steps"] and result.get("best_mm_s", 0) > 0:
+        ending += f" Its best stride was timed at {result['best_mm_s']:.0f} mm/s."
     return (
         f"Crawled {result['distance_mm']:z.0f} mm in {result['seconds']:.1f} s{steps} "
         f"({result['speed_mm_s']:z.1f} mm/s).{ending}"

@@ -11,6 +11,7 @@ from inchbot.runlog.records import Record, RunRecord, StepRecord, UpdateRecord, 
 from inchbot.runlog.summary import Summary
 from inchbot_protocol.events import ADJUSTABLE
 from inchbot_protocol.grid import Grid
+from inchbot_protocol.settings import LEARNING_MODES
 
 MOST_SPANS = 400
 _RECENT_MS = 60_000
@@ -50,7 +51,7 @@ class Timeline:
         self.earned_mm = [0.0] * grid.slots
         self.last_step: StepRecord | None = None
         self.trace = Trace()
-        self.learner = header["learner"] if header["mode"] == "learn" else ""
+        self.learner = header["learner"] if header["mode"] in LEARNING_MODES else ""
         self._recent: deque[Sample] = deque([(0, 0.0)], maxlen=600)
         self._marks: deque[tuple[int, str]] = deque(maxlen=40)
         self._settings = {name: header["settings"].get(name) for name in ADJUSTABLE}

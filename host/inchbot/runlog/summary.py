@@ -16,7 +16,7 @@ class Figures(TypedDict):
     laps: int
     gait: list[list[int]]
     reason: str
-    before_mm_s: NotRequired[float]  # these two are of tuning
+    before_mm_s: NotRequired[float]  # of the stride that `walk` plays, if laps were timed
     best_mm_s: NotRequired[float]
 
 
@@ -80,7 +80,7 @@ class Summary:
             "reason": self.reason,
         }
         if self.best_mm_s is not None:
-            # Tuning goes to and fro, so its speed is that of the stride that it keeps.
-            figures["before_mm_s"] = self.before_mm_s
-            figures["speed_mm_s"] = figures["best_mm_s"] = self.best_mm_s
+            figures["before_mm_s"], figures["best_mm_s"] = self.before_mm_s, self.best_mm_s
+            if not self.steps:  # tuning goes to and fro, so its speed is that of what it keeps
+                figures["speed_mm_s"] = self.best_mm_s
         return figures

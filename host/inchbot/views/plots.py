@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from inchbot.runlog import RunLog
 from inchbot_protocol.grid import DIRECTIONS
 from inchbot_protocol.policy import SCALE, Policy
+from inchbot_protocol.settings import LEARNING_MODES
 from inchbot_sim.mdp import Floats
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#000000")
@@ -71,7 +72,7 @@ def letter(index: int) -> str:
 
 def label(runs: Sequence[RunLog], index: int) -> str:
     header = runs[index].header
-    doing = header["learner"] if header["mode"] == "learn" else header["mode"]
+    doing = header["learner"] if header["mode"] in LEARNING_MODES else header["mode"]
     prefix = f"{letter(index)}: " if len(runs) > 1 else ""
     return printable(f"{prefix}{header['robot']['name'][:24]}, {doing[:16]}")
 
@@ -108,7 +109,7 @@ def _draw_curves(
         dash = DASHES[(index + index // 12) % len(DASHES)]  # each pair of colour and dash once
         lines += upper.plot(seconds, distance, color=colour, linestyle=dash)
         lower.plot(seconds, speed, color=colour, linestyle=dash)
-        if run.header["mode"] == "learn" and (gaits := run.of_type("gait")):
+        if run.header["mode"] in LEARNING_MODES and (gaits := run.of_type("gait")):
             since, marked = gaits[-1]["t_ms"] / 1000, True
             upper.plot(since, np.interp(since, seconds, distance), "o", color=colour, clip_on=False)
     labels = [label(runs, index) for index in range(len(runs))]

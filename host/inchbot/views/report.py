@@ -13,6 +13,7 @@ from inchbot.runlog import RunLog
 from inchbot.runlog.summary import Summary
 from inchbot.views import plots
 from inchbot_protocol.events import ADJUSTABLE
+from inchbot_protocol.settings import LEARNING_MODES
 
 CSV_COLUMNS = ("type", "step", "t_ms", "gx", "gy", "action", "reward_mm", "feedback_mm", "x_mm")
 # Where a spreadsheet would start a formula. Some locales begin a new cell at a semicolon.
@@ -92,7 +93,9 @@ def _results(run: RunLog) -> dict[str, str]:
         "Log": run.path.name,
         "Robot": header["robot"]["name"],
         "Board": header["robot"]["board"],
-        "Run": f"learn ({header['learner']})" if header["mode"] == "learn" else header["mode"],
+        "Run": f"{header['mode']} ({header['learner']})"
+        if header["mode"] in LEARNING_MODES
+        else header["mode"],
         "Grid": str(run.grid),
         "Length": f"{summary.t_ms / 1000:.1f} s, {summary.steps} steps",
         "Distance": f"{summary.x_mm:z.0f} mm",

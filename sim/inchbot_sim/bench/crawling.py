@@ -1,19 +1,22 @@
-"""How much faster tuning makes the robot than the best grid gait."""
+"""How fast the robot walks after a sprint, or after learning and tuning, beside its ceiling."""
 
 from collections.abc import Iterator
 
 from inchbot_firmware.platform import TICK_MS
 from inchbot_protocol.policy import Policy
 from inchbot_sim.bench.case import Case
+from inchbot_sim.bench.ceiling import ceiling
 from inchbot_sim.bench.figures import Figure, Measurements, Samples, median, percent, percentile
 from inchbot_sim.bench.trial import Trial
 from inchbot_sim.bench.worlds import PhysicsWorld
 
-LEARN_MS = 15_000
+LEARN_MS = 30_000
 TUNE_MS = 60_000
 WARM_UP_MS = 1000
 TIMED_MS = 4000
-PACES_MS = (20, 24, 28, 30, 32, 34, 36, 38, 40, 44, 50, 60, 80)
+FORWARDS_MM_S = 1
+CEILING, SPRINT, TUNED = "offline CMA-ES", "sprint", "sprint, tune"
+LEASHED, LEARNED, LEARNED_AND_TUNED = "sprint, on the leash", "learn", "learn, tune"
 
 
 def walking_speed(world: PhysicsWorld, policy: Policy, seed: int, **options: int) -> float:
@@ -21,6 +24,8 @@ def walking_speed(world: PhysicsWorld, policy: Policy, seed: int, **options: int
     trial = Trial(world, seed, policy).start("walk", leash_mm=0, **options)
     marks: list[tuple[int, float]] = []
     while not marks or marks[-1][0] - marks[0][0] < TIMED_MS:
+        if not trial.robot.run:
+            return 0.0  # it stopped, because the wheel did not turn
         laps = trial.laps
         trial.virtual.advance(TICK_MS)
         trial.read_events()
@@ -29,31 +34,49 @@ def walking_speed(world: PhysicsWorld, policy: Policy, seed: int, **options: int
     return 1000 * (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
 
 
-def tune(case: Case) -> Measurements:
-    world = case.world()
-    trial = Trial(world, case.seed).start("learn", ms=LEARN_MS).finish()
-    policy = trial.robot.memory.policy
-    world.speed(tuple(policy.gait()))
-    untuned = walking_speed(world, policy, case.seed)
-    Trial(world, case.seed, policy).start("tune", ms=TUNE_MS).finish()
-    return {
-        "grid gait, 200 ms": world.speed(world.best),
-        "walk, untuned": untuned,
-        "grid gait, best pace": max(world.speed_at(world.best, ms) for ms in PACES_MS),
-        "walk, tuned": walking_speed(world, policy, case.seed),
+def speeds(case: Case, rough: bool) -> Measurements:
+    world, seed = case.world(rough=rough), case.seed
+    found: Measurements = {CEILING: ceiling(world.physics, world.build, world.surface)}
+
+    def run(name: str, mode: str, policy: Policy | None = None, **options: int) -> Policy:
+        trial = Trial(world, seed, policy).start(mode, **options).finish()
+        policy = trial.robot.memory.policy
+        found[name] = 0.0 if policy.is_blank() else walking_speed(world, policy, seed)
+        if name == SPRINT:
+            found["distance"] = trial.rig.body.pose().x_mm / 1000
+        return policy
+
+    sprinted = run(SPRINT, "sprint", ms=LEARN_MS, leash_mm=0)
+    run(TUNED, "tune", sprinted, ms=TUNE_MS, leash_mm=0)
+    run(LEASHED, "sprint", ms=LEARN_MS)
+    learned = run(LEARNED, "learn", ms=LEARN_MS)
+    if case.baselines:
+        run(LEARNED_AND_TUNED, "tune", learned, ms=TUNE_MS)
+    return found
+
+
+def speed_figures(samples: Samples, rough: bool) -> Iterator[Figure]:
+    speeds = dict(samples.numbers)
+    distances, ceilings = speeds.pop("distance"), speeds[CEILING]
+    shares = {
+        name: [100 * speed / most for speed, most in zip(values, ceilings, strict=True)]
+        for name, values in speeds.items()
+        if name != CEILING
     }
-
-
-def tune_figures(samples: Samples) -> Iterator[Figure]:
-    for name, speeds in samples.numbers.items():
-        yield Figure(name, median(speeds), "mm/s")
-    tuned = samples.numbers["walk, tuned"]
-    for name, least in (("grid gait, 200 ms", 4), ("grid gait, best pace", 1.25)):
-        ratios = [own / other for own, other in zip(tuned, samples.numbers[name], strict=True)]
-        yield Figure(f"tuned over {name}: median", median(ratios), "×", least)
-        yield Figure("  runs that reach that target", percent([r >= least for r in ratios]), "%")
-        yield Figure("  5th percentile", percentile(ratios, 5), "×")
-    slower = [
-        own < other for own, other in zip(tuned, samples.numbers["walk, untuned"], strict=True)
+    targets = {SPRINT: 80} if rough else {SPRINT: 85, TUNED: 95}
+    for name, values in speeds.items():
+        yield Figure(name, median(values), "mm/s", 170 if name == SPRINT and not rough else None)
+        if name in shares:
+            yield Figure("  share of the ceiling", median(shares[name]), "%", targets.get(name))
+    for rank in (5, 95):
+        yield Figure(f"sprint: {rank}th percentile, mm/s", percentile(speeds[SPRINT], rank))
+    half = percent([share >= 50 for share in shares[SPRINT]])
+    yield Figure("sprint: runs at half the ceiling", half, "%", 95 if rough else None)
+    yield Figure("sprint: median distance", median(distances), "m", None if rough else 3)
+    forwards = [
+        speed > FORWARDS_MM_S
+        for name in (SPRINT, LEASHED, LEARNED)
+        for speed, most in zip(speeds[name], ceilings, strict=True)
+        if most > FORWARDS_MM_S
     ]
-    yield Figure("runs left slower than before", percent(slower), "%", most=0)
+    yield Figure(f"walks that go forwards, of {len(forwards)}", percent(forwards), "%", 100)

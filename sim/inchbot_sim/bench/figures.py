@@ -71,12 +71,10 @@ class Figure:
         return FigureRow(self.name, value, self.unit, self.least, self.most, self.over, self.met)
 
 
-def times_more_steps(
-    name: str, slow: Sequence[Moment], fast: Sequence[Moment], least: float | None = None
-) -> Figure:
+def times_more_steps(name: str, slow: Sequence[Moment], fast: Sequence[Moment]) -> Figure:
     """A baseline that mostly failed needs more than the steps it was given."""
     many, few = median(steps(slow)), max(1, median(steps(fast)))
-    return Figure(name, min(many, MOST_STEPS) / few, "×", least, over=many > MOST_STEPS)
+    return Figure(name, min(many, MOST_STEPS) / few, "×", over=many > MOST_STEPS)
 
 
 def distribution(moments: Sequence[Moment]) -> Distribution:

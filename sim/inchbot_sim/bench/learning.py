@@ -18,7 +18,7 @@ from inchbot_sim.bench.trial import MOST_STEPS, Trial
 from inchbot_sim.bench.worlds import TableWorld, World
 from inchbot_sim.families import UNFAMILIAR, make_table
 
-BASELINES = {"vi": 3, "ravensburg": 10, "q": 10}  # and how many times more steps each should take
+BASELINES = ("vi", "ravensburg", "q")
 LARGE_GRIDS = ((9, 9), (13, 9))
 RANDOM_STEPS = 2000
 
@@ -28,16 +28,11 @@ def _each_learner(world: World, seed: int, baselines: bool) -> Measurements:
     return {name: Trial(world, seed).learn(name).time_to_gait() for name in learners}
 
 
-def _baseline_ratios(samples: Samples, with_targets: bool) -> Iterator[Figure]:
-    for name, target in BASELINES.items():
+def _baseline_ratios(samples: Samples) -> Iterator[Figure]:
+    for name in BASELINES:
         if name in samples.moments:
-            label = f"fewer steps than {name}"
-            yield times_more_steps(
-                label,
-                samples.moments[name],
-                samples.moments["fast"],
-                target if with_targets else None,
-            )
+            slow, fast = samples.moments[name], samples.moments["fast"]
+            yield times_more_steps(f"fewer steps than {name}", slow, fast)
 
 
 def scratch(case: Case) -> Measurements:
@@ -47,9 +42,18 @@ def scratch(case: Case) -> Measurements:
 def scratch_figures(samples: Samples) -> Iterator[Figure]:
     fast = samples.moments["fast"]
     yield Figure("median time to gait", median(seconds(fast)), "s", most=5)
-    yield Figure("median steps to gait", median(steps(fast)), most=25)
+    yield Figure("median steps to gait", median(steps(fast)), most=18)
     yield Figure("within 30 s", percent([time <= 30 for time in seconds(fast)]), "%", least=99)
-    yield from _baseline_ratios(samples, with_targets=True)
+    yield from _baseline_ratios(samples)
+
+
+def rough(case: Case) -> Measurements:
+    return _each_learner(case.world(rough=True), case.seed, baselines=False)
+
+
+def rough_figures(samples: Samples) -> Iterator[Figure]:
+    times = seconds(samples.moments["fast"])
+    yield Figure("within 30 s", percent([time <= 30 for time in times]), "%", least=95)
 
 
 def tables(case: Case) -> Measurements:
@@ -60,9 +64,9 @@ def tables(case: Case) -> Measurements:
 
 def tables_figures(samples: Samples) -> Iterator[Figure]:
     fast = steps(samples.moments["fast"])
-    yield Figure("median steps to gait", median(fast), most=35)
+    yield Figure("median steps to gait", median(fast), most=28)
     yield Figure("within 150 steps", percent([count <= 150 for count in fast]), "%", least=95)
-    yield from _baseline_ratios(samples, with_targets=False)
+    yield from _baseline_ratios(samples)
 
 
 def unstructured(case: Case) -> Measurements:

@@ -9,13 +9,16 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
-from inchbot_sim.bench import crawling, learning, transfer, upsets
+from inchbot_sim.bench import crawling, learning, readings, transfer, upsets
 from inchbot_sim.bench.case import Case
 from inchbot_sim.bench.figures import Figure, Measurements, Samples, distribution
 from inchbot_sim.bench.report import Report, SectionReport
 from inchbot_sim.bench.trial import MOST_STEPS
+from inchbot_sim.tables import RewardTable
 
 Measured = dict[str, Measurements]  # for one seed: each section's measurements
+
+Logs = dict[str, RewardTable]  # real readings, by name
 
 
 class Section(NamedTuple):
@@ -25,17 +28,26 @@ class Section(NamedTuple):
     figures: Callable[[Samples], Iterable[Figure]]
 
 
+def _speed_section(title: str, rough: bool) -> Section:
+    measure, figures = crawling.speeds, crawling.speed_figures
+    return Section(title, 100, partial(measure, rough=rough), partial(figures, rough=rough))
+
+
 SECTIONS = {
     "scratch": Section("5x5 from nothing", 200, learning.scratch, learning.scratch_figures),
+    "rough": Section("Rough builds from nothing", 100, learning.rough, learning.rough_figures),
     "tables": Section("Unfamiliar 5x5 tables", 200, learning.tables, learning.tables_figures),
     "random": Section(
         "Tables with no structure", 100, learning.unstructured, learning.unstructured_figures
     ),
+    "readings": Section("Resampled readings", 200, readings.logged, readings.logged_figures),
+    "raised": Section("One move raised", 96, readings.raised, readings.raised_figures),
     "large": Section("Larger grids", 24, learning.large, learning.large_figures),
     "transfer": Section("Uploaded policies", 200, transfer.transfer, transfer.transfer_figures),
     "recovery": Section("A change in mid-run", 48, upsets.recovery, upsets.recovery_figures),
     "wild": Section("Wild readings and pushes", 200, upsets.wild, upsets.wild_figures),
-    "tune": Section("Speed after 60 s of tuning", 60, crawling.tune, crawling.tune_figures),
+    "tune": _speed_section("Walking speed", rough=False),
+    "tune-rough": _speed_section("Walking speed of rough builds", rough=True),
 }
 
 
@@ -44,8 +56,10 @@ def quick_runs(name: str) -> int:
     return 4 * math.ceil(SECTIONS[name].runs / 80)
 
 
-def _measure(physics: str, baselines: bool, seed: int, names: Sequence[str]) -> Measured:
-    case = Case(seed, physics, baselines)
+def _measure(
+    physics: str, baselines: bool, logs: Logs, seed: int, names: Sequence[str]
+) -> Measured:
+    case = Case(seed, physics, baselines, logs=logs)
     while True:
         measured = {name: SECTIONS[name].measure(case) for name in names}
         if not case.raise_the_bar():
@@ -53,13 +67,18 @@ def _measure(physics: str, baselines: bool, seed: int, names: Sequence[str]) -> 
 
 
 def measure(
-    runs: dict[str, int], first_seed: int, physics: str, baselines: bool, jobs: int | None = None
+    runs: dict[str, int],
+    first_seed: int,
+    physics: str,
+    baselines: bool,
+    jobs: int | None,
+    logs: Logs,
 ) -> Iterator[Measured]:
     """One result for each seed, in order. `runs` says how many seeds each section takes."""
     count = max(runs.values())
     seeds = range(first_seed, first_seed + count)
     names = [[name for name in runs if index < runs[name]] for index in range(count)]
-    job = partial(_measure, physics, baselines)
+    job = partial(_measure, physics, baselines, logs)
     jobs = min(count, jobs or os.cpu_count() or 1)
     if jobs == 1:
         yield from map(job, seeds, names)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from typing import cast
 
+from inchbot_firmware.drivers.arm import joints_at
 from inchbot_firmware.learners.base import Learner
 from inchbot_firmware.modes.learn import Learn
 from inchbot_firmware.platform import TICK_MS
@@ -17,6 +18,7 @@ SETTLED_STEPS = 100  # the world changes after these
 CALM_STEPS = 200
 WILD_SHARE = 0.05
 WILD_SIZE = 5  # times the largest true reward, at most
+BAD_MM = 20
 PUSH_MM = (30, 200)
 PUSH_MS = 600
 PUSH_BEFORE_MS = 2500  # while it is still searching
@@ -103,6 +105,27 @@ def _with_wild_readings(trial: Trial, largest_mm: float) -> Trial:
     return trial
 
 
+def _with_one_bad_reading(trial: Trial, step: int, mm: float) -> Trial:
+    """It falls on the move that follows this many steps."""
+    owed_mm = mm
+
+    def each_tick() -> None:
+        nonlocal owed_mm
+        at_rest = joints_at(trial.run.grid, trial.run.state)
+        # What turns the wheel before the first move is credited to none.
+        if (
+            trial.run.step == step
+            and trial.run.t_ms > 50
+            and (trial.run.arm.gx.position, trial.run.arm.gy.position)
+            not in (at_rest, (-1, at_rest[1]))
+        ):
+            _turn_wheel(trial, owed_mm)
+            owed_mm = 0
+
+    trial.each_tick = each_tick
+    return trial
+
+
 def _with_a_push(trial: Trial) -> Trial:
     rng = random.Random(f"push {trial.seed}")
     start_ms, mm = rng.uniform(0, PUSH_BEFORE_MS), rng.choice((-1, 1)) * rng.uniform(*PUSH_MM)
@@ -120,6 +143,10 @@ def wild(case: Case) -> Measurements:
     trials = {
         "undisturbed": Trial(world, seed),
         "wild readings": _with_wild_readings(Trial(world, seed), max(map(abs, world.table.reward))),
+        "bad first reading": _with_one_bad_reading(Trial(world, seed), 0, -BAD_MM),
+        "one bad reading": _with_one_bad_reading(
+            Trial(world, seed), seed // 2 % 20, (-1) ** seed * BAD_MM
+        ),
         "pushed by hand": _with_a_push(Trial(world, seed)),
     }
     return {name: trial.learn().time_to_gait() for name, trial in trials.items()}
@@ -127,6 +154,6 @@ def wild(case: Case) -> Measurements:
 
 def wild_figures(samples: Samples) -> Iterator[Figure]:
     usual = median(seconds(samples.moments["undisturbed"]))
-    for name in ("wild readings", "pushed by hand"):
+    for name in ("wild readings", "bad first reading", "one bad reading", "pushed by hand"):
         growth = median(seconds(samples.moments[name])) / usual
         yield Figure(f"{name}: median time grows", growth, "×", most=1.5)

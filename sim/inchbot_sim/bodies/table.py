@@ -26,6 +26,7 @@ class TableBody:
         self._earned_mm = 0.0
         # The wheel is geared to the table, so that small rewards are resolved and large ones fit.
         longest = max(abs(mean) + sd for mean, sd in zip(table.reward, table.sd, strict=True))
+        longest = max([longest, *(abs(mm) for readings in table.readings for mm in readings)])
         self.counts_per_m = 1_000_000
         while longest * self.counts_per_m / 1000 > _LONGEST_MOVE_COUNTS:
             self.counts_per_m //= 2
@@ -52,8 +53,14 @@ class TableBody:
             rising = goal > cell[joint]
             action = ((LEFT, RIGHT), (DOWN, UP))[joint][rising]
             slot = self.table.grid.slot(self.table.grid.state(*cell), action)
-            self._earned_mm += self._noise.gauss(self.table.reward[slot], self.table.sd[slot])
+            self._earned_mm += self._draw(slot)
             cell[joint] += 1 if rising else -1
+
+    def _draw(self, slot: int) -> float:
+        table = self.table
+        if table.readings:
+            return self._noise.choice(table.readings[slot])
+        return self._noise.gauss(table.reward[slot], table.sd[slot])
 
     def pose(self) -> Pose:
         grid, design = self.table.grid, self.build.design

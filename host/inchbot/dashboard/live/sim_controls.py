@@ -16,6 +16,7 @@ from inchbot_protocol.errors import InchbotError
 from inchbot_sim.bodies import PhysicsBody
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.bodies.measure import measure_moves
+from inchbot_sim.bodies.own import OwnBody
 from inchbot_sim.bodies.table import TableBody
 from inchbot_sim.builds import DEFECTS, make_body
 from inchbot_sim.protocol_sim import Serial
@@ -35,7 +36,9 @@ class SimControls:
         self._defect = rig.fault or port.address.defect or NO_DEFECT
         self._undamaged = port.address.build
         table = deepcopy(rig.body.table) if isinstance(rig.body, TableBody) else None
-        self._floor_rig = physics_rig("fast", Build(), "desk") if table else rig
+        # A body from the user's own file can be neither changed nor measured without the firmware.
+        self._own_body = rig.body if isinstance(rig.body, OwnBody) else None
+        self._floor_rig = physics_rig("fast", Build(), "desk") if table or self._own_body else rig
         self._body = cast(PhysicsBody, self._floor_rig.body)
         self._surface = TABLE_WORLD if table else self._body.surface.name
         self.editor = TableEditor(outbox, table or self._measure())
@@ -45,6 +48,8 @@ class SimControls:
         match order:
             case orders.Speed(speed):
                 self._speed = speed
+            case orders.Surface() | orders.Defect() | orders.Measure() if self._own_body:
+                raise InchbotError("This body comes from your own file. Change it there.")
             case orders.Surface(surface) if TABLE_WORLD in (surface, self._surface):
                 self._restart_on(surface)
             case orders.Surface(surface):
@@ -79,6 +84,9 @@ class SimControls:
         """The body as it really is, which the firmware cannot know. A table world has none."""
         if self._surface == TABLE_WORLD:
             return None
+        if own := self._own_body:
+            session = self._session
+            return frame_of(own.pose(), session.joints, session.t_ms) if own.has_pose else None
         session, body, pose = self._session, self._body, self._body.pose()
         if not session.timeline:
             self.mark_start()

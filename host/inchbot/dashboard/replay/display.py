@@ -4,6 +4,7 @@ from inchbot.dashboard.messages.posts import Frame, GridView, frame_of
 from inchbot.dashboard.replay.log_index import LogIndex, Move
 from inchbot.dashboard.timeline import Timeline
 from inchbot.runlog.records import slot_of
+from inchbot_protocol.settings import LEARNING_MODES
 from inchbot_sim.bodies.kinematics import commanded_pose
 
 _LONGEST_MOVE_MS = 400  # a longer wait between two steps was a pause
@@ -11,7 +12,7 @@ _LONGEST_MOVE_MS = 400  # a longer wait between two steps was a pause
 
 def grid_at(index: LogIndex, position: int, timeline: Timeline) -> GridView:
     log, gait = index.log, timeline.gait()
-    if log.policy and (position == index.last or log.header["mode"] != "learn"):
+    if log.policy and (position == index.last or log.header["mode"] not in LEARNING_MODES):
         view = GridView.of_q(log.grid, log.policy.q, gait)
     elif recomputed := index.q_near(position):
         kept, q = recomputed

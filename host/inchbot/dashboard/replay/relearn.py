@@ -18,7 +18,7 @@ from inchbot_firmware.learners.base import Learner, at_once
 from inchbot_firmware.rng import Rng
 from inchbot_protocol.grid import ACTIONS
 from inchbot_protocol.policy import SCALE, Policy
-from inchbot_protocol.settings import LEARNING
+from inchbot_protocol.settings import LEARNING, LEARNING_MODES
 
 
 class Learned(NamedTuple):
@@ -58,7 +58,7 @@ def _learner_of(log: RunLog) -> Learner | None:
     logged = header["settings"] | {"learner": header["learner"]}
     settings = valid_settings({name: logged.get(name) for name in LEARNING})
     kind, seed = LEARNERS.get(header["learner"]), header.get("seed")
-    if header["mode"] != "learn" or not kind or not settings or seed is None:
+    if header["mode"] not in LEARNING_MODES or not kind or not settings or seed is None:
         return None
     return kind(deepcopy(log.prior) or Policy(log.grid), settings, Rng(seed))
 

@@ -7,7 +7,7 @@ import click
 from inchbot.cli import options
 from inchbot.terminal import say
 
-LEARN_SECONDS = 25
+LEARN_SECONDS = 30
 WALK_SECONDS = 5
 
 
@@ -16,7 +16,7 @@ WALK_SECONDS = 5
 @options.seed_option
 @options.json_option
 def demo(realtime: bool, seed: int | None, as_json: bool) -> None:
-    """Watch the virtual robot learn from nothing, then crawl."""
+    """Watch the virtual robot sprint from nothing to top speed, then crawl."""
     from inchbot.cli.running import describe, raise_on_fault, run_and_log
     from inchbot.client import connect
     from inchbot.runlog import read_log
@@ -27,11 +27,12 @@ def demo(realtime: bool, seed: int | None, as_json: bool) -> None:
         tempfile.TemporaryDirectory() as flash,
         connect(f"sim://?seed={seed}&realtime={realtime}&flash={quote(flash)}") as robot,
     ):
-        say(f"A simulated robot learns for {LEARN_SECONDS} s. Its gait is in brackets.")
-        learned = raise_on_fault(run_and_log(robot, "learn", LEARN_SECONDS, None, seed=seed))
+        say(f"A simulated robot sprints for {LEARN_SECONDS} s. Its gait is in brackets.")
+        robot.configure({"leash_mm": 0})  # a simulated floor has no edge
+        learned = raise_on_fault(run_and_log(robot, "sprint", LEARN_SECONDS, None, seed=seed))
         walked = None
         if learned["reason"] != "stopped":
-            say(f"\nNow it walks that gait for {WALK_SECONDS} s.")
+            say(f"\nNow it walks its best stride for {WALK_SECONDS} s.")
             walked = raise_on_fault(run_and_log(robot, "walk", WALK_SECONDS, None))
     log = read_log(Path(learned["log"]))
     plot = log.path.with_suffix(".png")

@@ -19,6 +19,7 @@ def _refuse_unused(given: list[str], learner: str) -> None:
 
 @click.command()
 @options.port_option
+@click.option("--sprint", is_flag=True, help="Find a gait, then tune it to top speed.")
 @click.option("--seconds", type=options.SECONDS, help="Default: 30, unless --steps is given.")
 @click.option("--steps", type=click.IntRange(1, 100_000_000), help="Stop after this many moves.")
 @click.option("--learner", type=click.Choice(list(LEARNERS)), help="Default: the robot's setting.")
@@ -33,6 +34,7 @@ def _refuse_unused(given: list[str], learner: str) -> None:
 @options.json_option
 def learn(
     port: str | None,
+    sprint: bool,
     seconds: float | None,
     steps: int | None,
     learner: str | None,
@@ -47,6 +49,8 @@ def learn(
     """Let the robot teach itself to crawl."""
     from inchbot.cli.running import connected, describe, raise_on_fault, run_and_log
 
+    if sprint and steps:
+        raise click.UsageError("A sprint is mostly laps, not steps. Give --seconds instead.")
     if seconds is None:
         seconds = (
             min(10 + steps * _SECONDS_PER_STEP, MAX_RUN_MS / 1000) if steps else DEFAULT_SECONDS
@@ -59,7 +63,7 @@ def learn(
         _refuse_unused(given, learner or robot.settings.learner)
         result = run_and_log(
             robot,
-            "learn",
+            "sprint" if sprint else "learn",
             seconds,
             log,
             steps=steps,

@@ -6,7 +6,20 @@ import click
 from inchbot.cli import options
 from inchbot_protocol.settings import MAX_SEED
 
-SECTIONS = ("scratch", "tables", "random", "large", "transfer", "recovery", "wild", "tune")
+SECTIONS = (
+    "scratch",
+    "rough",
+    "tables",
+    "random",
+    "readings",
+    "raised",
+    "large",
+    "transfer",
+    "recovery",
+    "wild",
+    "tune",
+    "tune-rough",
+)
 REPORTED_SEED = 5_000_000  # nothing was tuned on the worlds from here on
 
 
@@ -25,6 +38,12 @@ REPORTED_SEED = 5_000_000  # nothing was tuned on the worlds from here on
     "--physics", type=click.Choice(("mujoco", "fast")), default="mujoco", show_default=True
 )
 @click.option("--baselines/--no-baselines", default=True, help="Run the textbook learners too.")
+@click.option(
+    "--readings",
+    type=options.FILE,
+    multiple=True,
+    help="Also learn from a real robot's readings (JSON).",
+)
 @click.option("--jobs", type=click.IntRange(1, 61), help="Processes. Default: one for each core.")
 @click.option("--plot", type=options.FILE, help="The PNG to write. Default: a new file in runs/.")
 @options.json_option
@@ -35,14 +54,16 @@ def bench(
     seed: int,
     physics: str,
     baselines: bool,
+    readings: tuple[Path, ...],
     jobs: int | None,
     plot: Path | None,
     as_json: bool,
 ) -> None:
     """Measure learning and crawling, in simulation.
 
-    The sections are scratch, tables, random, large, transfer, recovery, wild and tune. All of
-    them take several minutes.
+    The sections are scratch, rough, tables, random, readings, raised, large, transfer, recovery,
+    wild, tune and tune-rough. The last two search each world's ceiling once, which takes about
+    12 s, and keep it in the cache.
     """
     from rich.console import Console
     from rich.progress import track
@@ -50,6 +71,7 @@ def bench(
     from inchbot.files import LOG_FOLDER, keep_copy, new_path
     from inchbot.views import bench as bench_view
     from inchbot_sim.bench import sections as benchmark
+    from inchbot_sim.bench.readings import read_readings
 
     if plot and not (plot.suffix.lower() == ".png" and plot.parent.is_dir()):
         raise click.BadParameter("Name a .png file in an existing folder.", param_hint="--plot")
@@ -58,7 +80,8 @@ def bench(
         for name, section in benchmark.SECTIONS.items()
         if name in sections or not sections
     }
-    results = benchmark.measure(counts, seed, physics, baselines, jobs)
+    logs = {path.stem: read_readings(path) for path in readings}
+    results = benchmark.measure(counts, seed, physics, baselines, jobs, logs)
     console = Console(stderr=True)
     tracked = track(results, "Worlds", max(counts.values()), console=console, transient=True)
     report = benchmark.report(tracked, physics, seed)
