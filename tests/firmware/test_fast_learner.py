@@ -137,7 +137,7 @@ def test_the_integers_follow_the_reference_through_a_wild_reading_and_a_change(f
         )
         assert np.allclose(ours[:2, moves], exact[:2, moves], atol=rounding)
         margin = abs(abs(reference.mean - reference.estimate) - reference.uncertainty)
-        if any((reference.visits == 1) & (margin < rounding / 4)):
+        if any((reference.visits == 1) & (margin < rounding / 10)):
             continue  # rounding decides whether that reading is odd
         compared += 1
         assert np.allclose(ours[2:, moves], exact[2:, moves], atol=rounding)

@@ -1,8 +1,5 @@
 """What the learning loop asks of a learner."""
 
-from array import array
-
-from inchbot_firmware.compiler import const, micropython, ptr16, ptr32
 from inchbot_firmware.rng import Rng
 from inchbot_protocol import events
 from inchbot_protocol.policy import Policy, clamp_reward
@@ -15,17 +12,13 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-# Viper reads words without their sign. (word & _BITS) ^ _SIGN is the value plus _SIGN.
-_BITS = const(0x3FFFFFFF)
-_SIGN = const(0x20000000)
-_LOSS = const(1 << 20)  # more than any move loses
-
 
 class Learner:
     """One step is: think until done, choose, think during the move, observe.
 
     A learner is made for each run and resumes from the policy alone, whoever wrote it. Whenever
-    it has finished thinking, `policy.gait()` is the gait it would walk. Rewards are micrometres.
+    it has finished thinking, `policy.gait()` is the gait it would walk, so `policy.start` need
+    not be where the arm is. Rewards are micrometres.
     """
 
     SETTINGS: "tuple[str, ...]" = ()  # those that it reads
@@ -35,8 +28,6 @@ class Learner:
         self.settings = settings  # the host may change values in it between steps
         self.rng = rng
         self.changes_noticed = 0  # times it concluded that the world has changed
-        self._marks = array("H", bytes(4 * policy.grid.states))
-        self._start_due = False
 
     def choose(self, state: int) -> int:
         """The action to try next."""
@@ -57,9 +48,6 @@ class Learner:
         """Yields after each slice, so that the robot's tick can go on."""
         while self.think():
             yield
-        if self._start_due:
-            self._start_due = False
-            self.start_on_best_cycle(self.policy.start)
 
     def learn(
         self, state: int, action: int, reward: "int | None"
@@ -71,44 +59,8 @@ class Learner:
         q_before, q_next = policy.q[slot], policy.value(policy.start)
         if reward is not None:
             self.observe(state, action, clamp_reward(reward))
-        self._start_due = True
         yield from self.finish_thinking()
         return events.Update(q_before, q_next, policy.q[slot])
-
-    @micropython.viper
-    def start_on_best_cycle(self, start: int):  # type: ignore[no-untyped-def]
-        """Make `policy.start` lead to the greedy cycle with the best mean reward.
-
-        It stays at `start`, where the arm is, only if that state does.
-        """
-        policy = self.policy
-        q, reward, target = ptr32(policy.q), ptr32(policy.reward), ptr16(policy.grid.target)
-        states, marks = int(policy.grid.states), ptr16(self._marks)
-        for state in range(states):
-            marks[state] = 0
-        best = -1
-        for walk in range(states + 1):
-            first = state = walk - 1 if walk else start
-            while marks[state] == 0:
-                marks[state] = walk + 1
-                most = -1
-                for slot in range(state * 4, state * 4 + 4):
-                    if (target[slot] & 0xFFFF) < states and (q[slot] & _BITS) ^ _SIGN > most:
-                        most = (q[slot] & _BITS) ^ _SIGN
-                        marks[states + state] = slot  # the second half holds the greedy moves
-                state = target[marks[states + state]]
-            if marks[state] == walk + 1:  # the walk met itself: a cycle not seen before
-                anchor = state
-                total = moves = 0
-                while moves == 0 or state != anchor:
-                    slot = marks[states + state]
-                    total += (reward[slot] + _LOSS) & _BITS
-                    moves += 1
-                    state = target[slot]
-                if total // moves > best:
-                    best = total // moves
-                    start = anchor if walk else first
-        policy.start = start
 
 
 def at_once(work: "Generator[None, None, T]") -> "T":

@@ -54,7 +54,7 @@ class Ravensburg(TextbookLearner):
         if due:
             self._backups = max(0, due - _STATES_A_SLICE)
             self._back_up(due, self._backups, self.gamma())
-        return due > 0
+        return due > 0 or super().think()
 
     @micropython.viper
     def _back_up(self, due: int, left: int, gamma: int):  # type: ignore[no-untyped-def]

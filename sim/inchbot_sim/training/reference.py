@@ -20,18 +20,17 @@ MEMORY = 16  # a mean follows about this many readings, and the noise its square
 
 @dataclass(frozen=True)
 class Constants:
-    smooth_start: float = 4.2  # scales of imagined evidence that the world is smooth
-    along: float = 0.15  # the weight of the next move in line
-    across: float = 0.015  # the weight of the parallel move
-    reverse: float = 0.31  # the weight of the move's own reverse
-    far_weight: float = 0.057  # the weight of the hunch that anything could be out there
-    far_size: float = 3.3  # how many scales that could be
-    optimism: float = 0.1  # the share of the uncertainty that the upper bound adds
-    pessimism: float = 0.2  # and that the lower bound takes away
-    novelty: float = 7.6  # scales that an untried move gains at full staleness
-    hysteresis: float = 0.06  # scales a move by which a rival must beat the gait
-    first_gap: float = 2.0  # scales by which two readings are taken to differ at first
-    clip: float = 6.0  # noises by which one reading may differ
+    smooth_start: float = 8.7  # scales of imagined evidence that the world is smooth
+    along: float = 0.29  # the weight of the next move in line, and of the reverse
+    across: float = 0.013  # the weight of the parallel move
+    old_weight: float = 0.001  # the weight of what it earned before a change, or else of 0
+    far_weight: float = 0.062  # the weight of the hunch that anything could be out there
+    far_size: float = 3.9  # how many scales that could be
+    optimism: float = 0.063  # the share of the uncertainty that the upper bound adds
+    pessimism: float = 0.15  # and that the lower bound takes away
+    novelty: float = 25.0  # scales that an untried move gains at full staleness
+    hysteresis: float = 0.07  # scales a move by which a rival must beat the gait
+    clip: float = 7.0  # noises by which one reading may differ
     alarm: float = 42.0  # noises of drift that mean a changed world
 
 
@@ -74,20 +73,20 @@ class ReferenceLearner:
         self.stale = min(self.stale + 1, (self.target >= 0).sum()) if visits else 0
         if self.drift > alarm:  # a new world, of which only the last lap is known
             self.visits = 1.0 * ((self.visits > 0) & self._in_gait())
-            self.mean, self.drift, self.stale = self.last * self.visits, 0, 0
+            self.mean, self.drift, self.stale = np.where(self.visits, self.last, self.mean), 0, 0
             self.changes_noticed += 1
         self.think()
 
     def think(self) -> None:
         c, mean, tried = self.c, self.mean, self.visits > 0
-        self.scale = abs(mean).sum() / max(tried.sum(), 1) or 1.0
-        self.noise = (self.gaps + c.first_gap * self.scale) / (2 * self.repeats + 2)
+        self.scale = abs(mean[tried]).sum() / max(tried.sum(), 1) or 1.0
+        self.noise = (self.gaps + self.scale) / (2 * self.repeats + 2)
         self.estimate, self.uncertainty = estimate, uncertainty = self._from_neighbours(tried)
 
         staleness = self.stale / (self.target >= 0).sum()
-        high = estimate + c.optimism * uncertainty + c.novelty * staleness * self.scale
+        high = estimate + c.optimism * uncertainty + c.novelty * staleness**2 * self.scale
         low = estimate - c.pessimism * uncertainty
-        own = mean + staleness * self.noise / np.sqrt(self.visits.clip(1, MEMORY))
+        own = mean + staleness * 2 * self.noise / np.sqrt(self.visits.clip(1, MEMORY))
         outlier = (self.visits == 1) & (abs(mean - estimate) > uncertainty)
         self.upper = np.select([outlier, tried], [np.maximum(own, high), own], high)
         self.lower = np.select([outlier, tried], [np.minimum(mean, estimate), mean], low)
@@ -104,10 +103,11 @@ class ReferenceLearner:
         undoing = self._smoothness(tried, self.opposite & (distance == 0), -1)
         weight = (np.where(self.moves_gx, c.along, c.across) * smooth_x**4) ** self.dx
         weight *= (np.where(self.moves_gx, c.across, c.along) * smooth_y**4) ** self.dy
-        weight *= (self.same * (distance > 0) - self.opposite * c.reverse * undoing) * tried
+        weight *= (self.same * (distance > 0) - self.opposite * c.along * undoing) * tried
         total = abs(weight).sum(axis=1)
         size = abs(weight) @ abs(self.mean) + c.far_weight * c.far_size * self.scale
-        return weight @ self.mean / (total + 1 / 4096), size / (total + c.far_weight)
+        estimate = (weight @ self.mean + c.old_weight * self.mean * ~tried) / (total + c.old_weight)
+        return estimate, size / (total + c.far_weight)
 
     def _smoothness(self, tried: Flags, pairs: Flags, sign: int) -> float:
         """1 - Σ |a - b| / Σ (|a| + |b|), over these pairs of measured moves"""

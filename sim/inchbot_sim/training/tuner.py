@@ -56,7 +56,7 @@ class Run:
             held = held + 1 if quality >= GOOD else 0
             if held > HELD_STEPS or step == MOST_STEPS:
                 break
-        return math.log(step - held + 3)
+        return math.log(step - held + 3) + 1.5 * (step - held > 150)
 
 
 @cache
@@ -74,12 +74,12 @@ def cost(constants: Constants, seeds: Sequence[int]) -> float:
         changing = run(_robot(seed))
         total = 1.6 * changing.log_steps()
         changing.table = _robot(seed, list(DEFECTS)[seed % len(DEFECTS)])
-        total += 0.6 * changing.log_steps()
+        total += 1.0 * changing.log_steps()
         total += 3.5 * run(make_table(family, seed)).log_steps()
         total += 2.0 * run(_robot(seed)).log_steps(wild=0.05)
         total += 0.8 * run(_robot(seed, "rough")).log_steps(wrong_way=0.06)
         total += 0.35 * run(_robot(seed, side=9)).log_steps()
-        total += 0.15 * run(make_table("random", seed)).log_steps()
+        total += 0.1 * run(make_table("random", seed)).log_steps()
 
         table, log = flawed_log(make_table(family, seed, Grid(3, 3)), seed)
         rough = run(table)
@@ -91,7 +91,7 @@ def cost(constants: Constants, seeds: Sequence[int]) -> float:
 
 def _constants(logarithms: Floats) -> Constants:
     values = np.exp(logarithms)
-    values[1:4] = values[1:4].clip(0, MOST_WEIGHT)  # along, across and reverse
+    values[1:3] = values[1:3].clip(0, MOST_WEIGHT)  # along and across
     return Constants(*values.tolist())
 
 

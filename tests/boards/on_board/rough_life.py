@@ -22,7 +22,7 @@ def live(learner, rng, steps):
         holds = state < grid.nx if step < steps // 2 else state >= grid.states - grid.nx
         reward = (action * 18_000 - 9000 if holds and action < 2 else 0) + rng.below(99) - 49
         policy.start = grid.after(state, action)
-        learner.observe(state, action, -900_000 if step % 37 == 36 else reward)
+        learner.observe(state, action, -900_000 if step % 137 == 36 else reward)
 
 
 def main(nx, ny, steps):

@@ -1,1 +1,1 @@
-"""The default learner. Start with learner.py; docs/learner.md explains each part."""
+"""The default learner. docs/learner.md explains it, and learner.py joins the parts."""

@@ -85,9 +85,6 @@ class FastLearner(Learner):
             self._next_us = next(self._work)
         return due
 
-    def start_on_best_cycle(self, start: int) -> None:
-        """Its plan leads to the best cycle from every state."""
-
     def _plan_forever(self) -> "Iterator[int]":
         """Before each piece of work, yields the microseconds that it may take on an RP2040."""
         policy, model, pessimistic = self.policy, self.model, self.pessimistic
@@ -96,7 +93,7 @@ class FastLearner(Learner):
             yield 200
             pessimistic.action[state] = policy.best_action(state)
         while True:
-            yield 100 + 3 * states
+            yield 120 + states
             untried = pessimistic.mark_gait(policy.start, policy.visits)
             self._walking_given_gait = self._walking_given_gait and untried > 0
             for slot in range(4 * states if self._changed or self._view_changed else 0):
@@ -107,21 +104,25 @@ class FastLearner(Learner):
                     self.prior.apply(slot)
             self._changed = self._view_changed = False
 
-            yield 150 + 12 * states
+            yield 80 + 10 * states
             model.rescale(4 * states)
             for kind in range(3):
-                yield 100 + 12 * states
+                yield 130 + 11 * states
                 model.survey(kind)
-            noise = model.units(min(self.readings.noise(model.micrometres(model.scale)), 1 << 21))
+            staleness = (self._stale << 12) // self._moves
+            noise = model.units(self.readings.noise(model.micrometres(model.scale)))
+            noise = min(noise, ZERO) * staleness >> 12
+            novelty = (NOVELTY * (staleness**2 >> 12) >> 12) * model.scale >> 12
+            hysteresis = (HYSTERESIS * model.scale >> 12) * (4096 - staleness) >> 12
             for action in range(4):
                 yield 100 + 6 * states
                 model.gather(action)
-                for sweep in range(6):
-                    yield 100 + 4 * states
-                    model.blur(action, sweep // 3, sweep % 3)
-                yield 250 + 12 * states
+                for axis in range(2):
+                    yield 170 + 10 * states
+                    model.blur(action, axis)
+                yield 240 + 8 * states
                 model.predict(action)
-                self._bound_rewards(action, min(noise, ZERO))
+                self._bound_rewards(action, noise, novelty, hysteresis)
 
             if not self._walking_given_gait:
                 for plan in self._plans:
@@ -134,7 +135,7 @@ class FastLearner(Learner):
             yield 1
 
     @micropython.viper
-    def _bound_rewards(self, action: int, noise: int):  # type: ignore[no-untyped-def]
+    def _bound_rewards(self, action: int, noise: int, novelty: int, hysteresis: int):  # type: ignore[no-untyped-def]
         """Give each move of this action the upper and the lower bound of its reward."""
         model, plan = self.model, self.pessimistic
         means, estimates = ptr16(model.mean), ptr16(model.estimate)
@@ -142,11 +143,6 @@ class FastLearner(Learner):
         optimistic, pessimistic = ptr16(self.optimistic.reward), ptr16(plan.reward)
         visits, gait, over_root = ptr16(self.policy.visits), ptr8(plan.gait), ptr8(_OVER_ROOT)
         optimism, pessimism, memory = int(OPTIMISM), int(self._pessimism), int(MEMORY)
-        scale = int(model.scale)
-        staleness = (int(self._stale) << 12) // int(self._moves)
-        novelty = (((int(NOVELTY) * staleness) >> 12) * scale) >> 12
-        hysteresis = (((int(HYSTERESIS) * scale) >> 12) * (4096 - staleness)) >> 12
-        noise = (noise * staleness) >> 12
         for state in range(int(plan.states)):
             slot = state * 4 + action
             mean = means[slot]
@@ -156,7 +152,7 @@ class FastLearner(Learner):
             low = estimate - ((pessimism * uncertainty) >> 12)
             count = visits[slot] if visits[slot] < memory else memory
             if count:
-                own = mean + ((noise * over_root[count - 1]) >> 7)
+                own = mean + ((noise * over_root[count - 1]) >> 6)
                 if count == 1 and (mean > estimate + uncertainty or estimate > mean + uncertainty):
                     high = own if own > high else high
                     low = mean if mean < estimate else estimate

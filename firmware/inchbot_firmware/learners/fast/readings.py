@@ -3,7 +3,7 @@
 from array import array
 
 from inchbot_firmware.compiler import const
-from inchbot_firmware.learners.fast.constants import ALARM, CLIP, FIRST_GAP
+from inchbot_firmware.learners.fast.constants import ALARM, CLIP
 from inchbot_protocol.policy import MAX_VISITS, Policy
 
 MEMORY = const(16)  # a mean follows about this many readings, and the noise its square
@@ -20,7 +20,8 @@ class Readings:
         self._drift = 0
 
     def noise(self, scale: int) -> int:
-        return (self._gaps + ((FIRST_GAP >> 6) * scale >> 6)) // (2 * self._repeats + 2) + 1
+        """Half the mean gap between two readings of a move, starting from a gap of one scale."""
+        return (self._gaps + scale) // (2 * self._repeats + 2) + 1
 
     def add(self, slot: int, reading: int, estimate: int, scale: int) -> bool:
         """Take in a reading. True if it shows that the world has changed."""
@@ -50,8 +51,10 @@ class Readings:
         return self._drift > alarm
 
     def forget(self, slot: int, keep_last: bool) -> None:
+        """The old mean stays as a hint, with no visits behind it."""
         policy = self.policy
         keep_last = keep_last and policy.visits[slot] > 0 and self._last[slot] > 0
-        policy.reward[slot] = self._last[slot] - _READ if keep_last else 0
+        if keep_last:
+            policy.reward[slot] = self._last[slot] - _READ
         policy.visits[slot] = keep_last
         policy.spread[slot] = self._drift = 0

@@ -13,9 +13,10 @@ from inchbot_firmware.learners.fast.constants import (
     ALONG,
     FAR_SIZE,
     FAR_WEIGHT,
-    REVERSE,
+    OLD_WEIGHT,
     SMOOTH_START,
 )
+from inchbot_protocol.grid import joint_of
 from inchbot_protocol.policy import Policy
 
 ZERO = const(1 << 15)  # what 16-bit tables hold for a reward of 0
@@ -38,7 +39,7 @@ class RewardModel:
         self.mean = array("H", bytes(2 * policy.grid.slots))  # 0 if nothing is known
         self.estimate = array("H", self.mean)
         self.uncertainty = array("H", self.mean)
-        self.roughness = array("i", bytes(12))  # along gx, along gy, and against the reverse
+        self._smoothness = [0, 0, 0]  # along gx, along gy, and against the reverse
         # For each state: Σ weight, then Σ weight × reward over the gains and over the losses.
         self._sums = array("i", bytes(12 * policy.grid.states))
         self._line = array("i", bytes(4 * 16))
@@ -71,13 +72,38 @@ class RewardModel:
         self.shift = shift
         self.scale = (total - 1) // known + 1 if total else _TOP // 32
 
+    def survey(self, kind: int) -> None:
+        """Measure one kind of smoothness: how alike the moves of measured pairs are."""
+        apart = self._compare(kind)
+        size = self._line[0] + (SMOOTH_START * self.scale >> 12)
+        while size >> 18:
+            size, apart = size >> 1, apart >> 1
+        self._smoothness[kind] = 4096 - (apart << 12) // size
+
+    def gather(self, action: int) -> None:
+        """Start each state's sums with its own move, and the reverse with its sign turned."""
+        self._gather(action, ALONG * self._smoothness[2] >> 8)
+
+    def blur(self, action: int, axis: int) -> None:
+        """Add to each state's sums those in line with it, times likeness ** distance."""
+        grid, squared = self.policy.grid, self._smoothness[axis] ** 2 >> 12
+        likeness = (ALONG if joint_of(action) == axis else ACROSS) * (squared**2 >> 12) >> 10
+        if axis:
+            self._blur(likeness, grid.ny, 3 * grid.nx, 3 * grid.nx)
+        else:
+            self._blur(likeness, grid.nx, 3, 3 * grid.ny)
+
+    def predict(self, action: int) -> None:
+        """Fill `estimate` and `uncertainty` for this action, each from the other moves."""
+        far = FAR_WEIGHT << 4
+        self._predict(action, OLD_WEIGHT << 4, far, far * (FAR_SIZE * self.scale >> 14))
+
     @micropython.viper
-    def survey(self, kind: int):  # type: ignore[no-untyped-def]
-        """Measure one kind of roughness: how much the moves of measured pairs differ."""
+    def _compare(self, kind: int) -> int:
+        """Returns Σ |a - b|, and leaves Σ |a| + |b| in `_line`."""
         grid = self.policy.grid
         target, mean, visits = ptr16(grid.target), ptr16(self.mean), ptr16(self.policy.visits)
-        apart = 0
-        size = (int(SMOOTH_START) * int(self.scale)) >> 12
+        apart = size = 0
         for slot in range(int(grid.slots)):
             if visits[slot] != 0 and mean[slot] != 0:
                 ahead = target[slot if kind == 2 else (slot & 0x3FC) + 2 * kind]
@@ -89,18 +115,13 @@ class RewardModel:
                     other = ZERO - mean[pair] if kind == 2 else mean[pair] - ZERO
                     apart += own - other if own > other else other - own
                     size += (own if own > 0 else 0 - own) + (other if other > 0 else 0 - other)
-        while size >> 18:
-            size >>= 1
-            apart >>= 1
-        roughness = ptr32(self.roughness)
-        roughness[kind] = (apart << 12) // (size + 1)
+        ptr32(self._line)[0] = size
+        return apart
 
     @micropython.viper
-    def gather(self, action: int):  # type: ignore[no-untyped-def]
-        """Start each state's sums with its own move, and the reverse with its sign turned."""
+    def _gather(self, action: int, reverse: int):  # type: ignore[no-untyped-def]
         grid, sums = self.policy.grid, ptr32(self._sums)
         target, mean, visits = ptr16(grid.target), ptr16(self.mean), ptr16(self.policy.visits)
-        reverse = (int(REVERSE) * (4096 - ptr32(self.roughness)[2])) >> 8
         for state in range(int(grid.states)):
             at = state * 3
             sums[at] = sums[at + 1] = sums[at + 2] = 0
@@ -117,52 +138,44 @@ class RewardModel:
                     slot = target[slot] * 4 + (action ^ 1)
 
     @micropython.viper
-    def blur(self, action: int, axis: int, field: int):  # type: ignore[no-untyped-def]
-        """Add to one sum of each state those in line with it, times likeness ** distance."""
-        grid, sums, line = self.policy.grid, ptr32(self._sums), ptr32(self._line)
-        nx, ny = int(grid.nx), int(grid.ny)
-        smooth = 4096 - ptr32(self.roughness)[axis]
-        smooth = (smooth * smooth) >> 12
-        likeness = int(ALONG) if action >> 1 == axis else int(ACROSS)
-        likeness = (likeness * ((smooth * smooth) >> 12)) >> 10  # in 16384ths
-        length = ny if axis else nx
-        stride = 3 * nx if axis else 3
-        for lane in range(nx if axis else ny):
-            at = field + 3 * (lane if axis else lane * nx)
-            carry = 0
-            for index in range(length):
-                line[index] = sums[at]
-                carry += line[index]
-                sums[at] = carry
-                carry = (carry >> 14) * likeness + (((carry & 16383) * likeness + 8192) >> 14)
+    def _blur(self, likeness: int, length: int, stride: int, lanes: int):  # type: ignore[no-untyped-def]
+        """`likeness` is in 16384ths, and multiplies in two parts so as not to overflow."""
+        sums, line = ptr32(self._sums), ptr32(self._line)
+        for lane in range(lanes):
+            at = lane + (lane // stride) * stride * (length - 1)
+            for back in range(2):  # there and back along the line
+                carry = 0
+                for index in range(length):
+                    own = line[length - 1 - index] if back else sums[at]
+                    if not back:
+                        line[index] = own
+                    sums[at] = sums[at] + carry
+                    carry += own
+                    carry = (carry >> 14) * likeness + (((carry & 16383) * likeness + 8192) >> 14)
+                    at += stride
+                stride = 0 - stride
                 at += stride
-            carry = 0
-            for index in range(length):
-                at -= stride
-                sums[at] = sums[at] + carry
-                carry += line[length - 1 - index]
-                carry = (carry >> 14) * likeness + (((carry & 16383) * likeness + 8192) >> 14)
 
     @micropython.viper
-    def predict(self, action: int):  # type: ignore[no-untyped-def]
-        """Fill `estimate` and `uncertainty` for this action, each from the other moves."""
+    def _predict(self, action: int, old: int, far: int, far_size: int):  # type: ignore[no-untyped-def]
         policy, sums, shift = self.policy, ptr32(self._sums), int(self.shift)
         mean, visits, spread = ptr16(self.mean), ptr16(policy.visits), ptr32(policy.spread)
         estimates, uncertainties = ptr16(self.estimate), ptr16(self.uncertainty)
-        far = int(FAR_WEIGHT) << 4
-        far_size = far * ((int(FAR_SIZE) * int(self.scale)) >> 14)
+        reward = ptr32(policy.reward)
         for state in range(int(policy.grid.states)):
             slot = state * 4 + action
             weight = sums[state * 3]
             total = sums[state * 3 + 1] - sums[state * 3 + 2]
             size = sums[state * 3 + 1] + sums[state * 3 + 2]
-            if visits[slot] != 0 and mean[slot] != 0:
-                own = mean[slot] - ZERO
+            own = ((((reward[slot] & _BITS) ^ _SIGN) - _SIGN) << 8) >> shift
+            if visits[slot] == 0:
+                total += (old * own) >> 2  # what it earned before the world changed, or else 0
+            elif mean[slot] != 0:
                 part = _OWN * (((own if own > 0 else 0 - own) + 2) >> 2)
                 weight -= _OWN
                 total -= part if own > 0 else 0 - part
                 size -= part
-            estimate = ZERO + 4 * ((total + (weight >> 1)) // (weight + (_OWN >> 12)))
+            estimate = ZERO + 4 * ((total + (weight >> 1)) // (weight + old))
             uncertainty = 4 * ((size + far_size) // (weight + far))
             if visits[slot] == 0 and mean[slot] != 0:  # a prior
                 estimate = mean[slot]
