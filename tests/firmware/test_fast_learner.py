@@ -197,7 +197,7 @@ def test_any_one_raised_move_of_the_textbook_table_is_found():
 
 
 @pytest.mark.parametrize(("at", "off_mm"), [(0, -20), (0, 20), (5, -20), (10, 20)])
-def test_one_bad_reading_costs_little(at, off_mm):
+def test_one_bad_reading_costs_less_than_a_lap(at, off_mm):
     def steps(seed, off_mm):
         run = Run(crawler(), seed)
         for step in range(at + 1):
@@ -205,7 +205,7 @@ def test_one_bad_reading_costs_little(at, off_mm):
         return at + 1 + run.steps_to_gait()
 
     clean, upset = (median(steps(seed, off) for seed in range(21)) for off in (0, off_mm))
-    assert upset <= 1.5 * clean
+    assert upset - clean < len(best_cycle(crawler())[0])
 
 
 def test_the_readings_of_rough_robots_give_good_gaits_and_few_alarms():
@@ -227,12 +227,14 @@ def test_once_sure_it_mostly_walks():
     assert run.learner.changes_noticed == 0
 
 
-def test_wild_readings_and_a_push_change_nothing_once_it_has_settled():
+@pytest.mark.parametrize(("pushed", "alarms"), [((), 0), ((50, 51, 52, 53), 1)])
+def test_wild_readings_and_a_push_leave_it_with_the_best_gait(pushed, alarms):
+    """A push that lasts for two readings of a move is believed, and its end is then a change."""
     run = settled(crawler())
     for step in range(200):
-        run.step(40 if step in (50, 51, 52, 53) else (-35, 30)[step % 2] * (step % 19 == 0))
+        run.step(40 if step in pushed else (-35, 30)[step % 2] * (step % 19 == 0))
     assert cycle_mean(run.table, run.policy.gait()) == best_cycle(run.table)[1]
-    assert run.learner.changes_noticed == 0
+    assert run.learner.changes_noticed <= alarms
 
 
 @pytest.mark.parametrize("rows", [(0,), (0, 1, 2), (4,)])

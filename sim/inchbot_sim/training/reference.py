@@ -72,9 +72,9 @@ class ReferenceLearner:
         self.last[slot], self.visits[slot] = reading, visits + 1
         self.stale = min(self.stale + 1, (self.target >= 0).sum()) if visits else 0
         if self.drift > alarm:  # a new world, of which only the last lap is known
-            self.visits = 1.0 * ((self.visits > 0) & self._in_gait())
-            self.mean, self.drift, self.stale = np.where(self.visits, self.last, self.mean), 0, 0
-            self.changes_noticed += 1
+            self.visits = self.visits.clip(0, 1) * self._in_gait()
+            self.mean = np.where(self.visits, self.last, self.mean)
+            self.drift, self.stale, self.changes_noticed = 0, 0, self.changes_noticed + 1
         self.think()
 
     def think(self) -> None:
