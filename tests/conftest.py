@@ -18,6 +18,7 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.delenv("INCHBOT_PORT", raising=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data/inchbot")
+    monkeypatch.setattr("inchbot_sim.bench.ceiling.cache_folder", lambda: tmp_path / "ceilings")
     monkeypatch.setattr("serial.tools.list_ports.comports", list)
 
 

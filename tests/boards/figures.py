@@ -32,11 +32,11 @@ def virtual_run(side, steps):
         return [each for each in robot.feed() if each["type"] == "step"], robot.download()
 
 
-def watch(pico, robot, enough):
+def watch(pico, robot, enough, kind="step"):
     """Poll as a busy host does, then stop the robot in mid-move."""
     feed, steps = robot.feed(), []
     while not (enough(steps) or feed.finished):
-        steps += [record for record in feed.poll() if record["type"] == "step"]
+        steps += [record for record in feed.poll() if record["type"] == kind]
         if len(pico.angle_reads) % 4 == 0:
             robot.q_values() if robot.grid.states <= 25 else robot.status()
         feed.wait()
@@ -72,6 +72,14 @@ def learning(pico, robot, side, count):
         "step, ms": steps[count - 1]["t_ms"] / count,
         "step on the virtual robot, ms": virtual[-1]["t_ms"] / count,
     }
+
+
+def sprinting(pico, robot, side, trials):
+    robot.configure(calibration(pico.rig) | {"nx": side, "ny": side})
+    pico.forget_pulses()
+    robot.start("sprint", 30, seed=SEED, fresh=1, leash_mm=0)
+    timed, figures = watch(pico, robot, lambda timed: len(timed) >= trials, "trial")
+    return figures | {"best stride, mm/s": timed[-1]["best_mm_s"]}
 
 
 def counting_edges(pico, robot, count):

@@ -79,6 +79,14 @@ def test_time_and_memory_on_the_chip():
     assert figures.planning(pico, 16, 2)["longest slice, ms"] <= SLICE_MS
 
 
+def test_a_sprint_on_the_chip_misses_no_servo_frame():
+    pico, robot = figures.booted_robot()
+    sprint = figures.sprinting(pico, robot, 5, trials=8)
+    assert sprint["longest tick, ms"] <= FRAME_MS
+    assert sprint["memory, kB"] <= 120
+    assert sprint["best stride, mm/s"] > 100
+
+
 def test_a_traceback_on_the_chip_names_the_file_and_line_of_the_source():
     pico = Pico(stored=filesystem(robot_files() | {"main.py": b""}))
     pico.advance(100)

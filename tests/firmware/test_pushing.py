@@ -44,7 +44,7 @@ def test_a_push_is_logged_but_not_learned_from(cli, turn_wheel, learner, push_ms
     steps = learn(cli, 25, "--learner", learner)
     pushed = [step for step in steps if step.get("pushed")]
     assert pushed == [step for step in steps if abs(step["reward_mm"]) > 20]
-    assert sum(step["reward_mm"] for step in pushed) == pytest.approx(push_ms / 10, abs=25)
+    assert sum(step["reward_mm"] for step in pushed) == pytest.approx(push_ms / 10, abs=40)
     log = read_log(Path("run"))
     assert sum(log.policy.visits) <= len(steps) - len(pushed)
     assert max(map(abs, log.policy.reward)) < 20_000

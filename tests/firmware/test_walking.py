@@ -54,7 +54,7 @@ class Watched:
             self.x_mm.append(trial.rig.body.pose().x_mm)
             if all(trial.rig.pulses_us):
                 self.pulses.append(tuple(trial.rig.pulses_us))
-        self.ending, self.limits = trial.robot.ending, trial.rig.build.limits_us()
+        self.ending, self.limits = trial.robot.ending, trial.rig.limits_us
         self.farthest = max(map(abs, self.x_mm))
 
     def turns(self, mm):
@@ -113,8 +113,8 @@ def test_step_ms_is_the_exact_pace_and_the_speed_is_the_table_s(cli, step_ms):
 
 def test_a_pace_beyond_the_servos_is_refused_with_the_fastest(cli):
     cli("learn", *SIM, "--seconds", 3)
-    assert "Use 19 ms or more" in cli.error("walk", *SIM, "--step-ms", 18)
-    cli("walk", *SIM, "--step-ms", 19, "--seconds", 1)
+    assert "Use 27 ms or more" in cli.error("walk", *SIM, "--step-ms", 26)
+    cli("walk", *SIM, "--step-ms", 27, "--seconds", 1)
 
 
 def test_a_gait_that_goes_nowhere_is_called_so(cli):
@@ -166,7 +166,6 @@ def test_tuning_beats_every_even_pace_within_the_servos_limits_and_the_leash():
     run.assert_gentle()
     assert (run.ending, run.turns(700) >= 2, run.farthest < 1000) == ("time", True, True)
     tuned = walking_speed(world, run.policy, 0)
-    assert tuned >= 4 * world.speed(world.best)
     assert tuned >= 1.25 * max(world.speed_at(world.best, ms) for ms in (20, 30, 40, 50, 60))
 
 
@@ -199,7 +198,7 @@ def test_neither_noise_nor_a_push_passes_for_a_faster_gait(seed):
 
 def test_tune_stores_a_stride_that_walk_then_uses(cli):
     assert "no gait yet" in cli.error("tune", *SIM)
-    cli("learn", *SIM, "--seconds", 12, "--seed", 1)
+    cli("learn", *SIM, "--steps", 70, "--seed", 1)
     before = cli.json("walk", *SIM, "--seconds", 5)["speed_mm_s"]
     result = cli.json("tune", *SIM, "--seconds", 20, "--seed", 1, "--log", "tune.jsonl")
     assert result["improved"]

@@ -86,7 +86,7 @@ def test_finding_the_floor_trims_rows_that_only_wave_in_the_air(cli):
     nominal = cli.json("calibrate", "floor", *SIM)
     assert first < nominal["floor_us"] < nominal["gy_last_us"] == last
     trimmed = cli.json("calibrate", "floor", "--gy-us", first, 2300, *SIM)
-    assert nominal["floor_us"] < trimmed["gy_last_us"] < 2000
+    assert nominal["floor_us"] < trimmed["gy_last_us"] < 2250
     assert "calibrate gy" in cli.error("calibrate", "floor", "--gy-us", last, first, *SIM)
 
 

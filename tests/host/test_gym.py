@@ -14,8 +14,8 @@ from inchbot_sim.bodies.kinematics import commanded_pose, joint_points
 from inchbot_sim.bodies.stepper import joints_of
 from support import ROOT
 
-START = {"state": 9}  # gx 4, gy 1
-LAP = [LEFT] * 4 + [UP] + [RIGHT] * 4 + [DOWN]
+START = {"state": 8}  # gx 3, gy 1
+LAP = [LEFT] * 3 + [UP] * 2 + [RIGHT] * 3 + [DOWN] * 2
 SHIFTS = [(1, 0), (-1, 0), (0, 1), (0, -1)]
 
 

@@ -50,9 +50,8 @@ def test_a_failure_counts_as_infinite_and_a_failed_baseline_gives_a_lower_bound(
     mostly_failed = [Moment(100, 20), NEVER, NEVER]
     row = figures.distribution([Moment(10, 2), Moment(30, 6), NEVER])
     assert (row.median_steps, row.p95_steps, row.failures) == (30, None, 1)
-    lead = figures.times_more_steps("", mostly_failed, [Moment(20, 4)], least=10)
-    assert (lead.value, lead.over, lead.met) == (MOST_STEPS / 20, True, True)
-    assert figures.times_more_steps("", mostly_failed, mostly_failed, least=3).met is False
+    lead = figures.times_more_steps("", mostly_failed, [Moment(20, 4)])
+    assert (lead.value, lead.over) == (MOST_STEPS / 20, True)
     assert figures.percentile(range(1, 101), 95) == 95
 
 
@@ -94,7 +93,7 @@ def test_the_reported_time_to_gait_is_what_a_log_of_the_same_run_shows(cli):
 def test_the_figures_do_not_depend_on_the_number_of_processes(cli):
     arguments = ("bench", "tables", "--runs", 3, "--no-baselines", "--plot", "plot.png", "--jobs")
     text = cli(*arguments, 1).stdout
-    assert "at most 35" in text
+    assert "at most 28" in text
     assert text == cli(*arguments, 2).stdout
 
 

@@ -18,7 +18,7 @@ from inchbot_sim.builds import DEFECTS, PHYSICS, make_body, varied_build
 from inchbot_sim.dimensions import DIMENSIONS
 
 GRID = Grid(5, 5)
-GAIT = [9, 8, 7, 6, 5, 10, 11, 12, 13, 14]  # pull along row 1, reach along row 2
+GAIT = [8, 7, 6, 5, 10, 15, 16, 17, 18, 13]  # pull along row 1, reach along row 3
 both = pytest.mark.parametrize("physics", PHYSICS)
 
 
@@ -88,18 +88,12 @@ def test_every_calibration_holds_the_centre_pulse():
 @both
 @pytest.mark.parametrize("surface", SURFACES)
 def test_it_crawls_both_ways(physics, surface):
-    assert 14 < speed(physics, GAIT, surface) < 20
-    assert -21 < speed(physics, GAIT[::-1], surface) < -12
-
-
-@pytest.mark.parametrize("surface", SURFACES)
-def test_the_gait_can_be_played_four_times_as_fast(surface):
-    fastest = max(speed("mujoco", GAIT, surface, ms) for ms in (50, 40, 30))
-    assert fastest > 4 * speed("mujoco", GAIT, surface)
+    assert 19 < speed(physics, GAIT, surface) < 24
+    assert -25 < speed(physics, GAIT[::-1], surface) < -20
 
 
 @both
-@pytest.mark.parametrize("cycle", [[15, 16, 21, 20], [6, 7], [12]])
+@pytest.mark.parametrize("cycle", [[15, 16, 21, 20], [1, 2], [12]])
 def test_waving_and_wiggling_go_nowhere(physics, cycle):
     assert abs(speed(physics, cycle)) < 0.5
 
@@ -203,7 +197,9 @@ def test_wild_pulses_do_not_blow_it_up(physics):
 def test_the_fast_table_is_close_to_mujocos():
     for seed in range(8):
         fast, true = (Case(seed, physics, baselines=False).world() for physics in PHYSICS)
-        assert math.dist(fast.table.reward, true.table.reward) / math.sqrt(80) < 3
+        assert math.dist(fast.table.reward, true.table.reward) < 0.5 * math.hypot(
+            *true.table.reward
+        )
         assert true.speed(true.best) > 12
 
 

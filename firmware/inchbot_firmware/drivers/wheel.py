@@ -21,7 +21,7 @@ def jitter_of(counts_per_m: int) -> int:
     return min(_JITTER_COUNTS, _JITTER_UM * counts_per_m // 1_000_000)
 
 
-def settle(counts: "Callable[[], float]", jitter: int) -> "Generator[None, None, int]":
+def settle(counts: "Callable[[], int]", jitter: int) -> "Generator[None, None, int]":
     """Yield once a tick until the wheel is at rest. Returns the index of the last tick.
 
     The body coasts after a move, and ending early would credit that distance to the next one.

@@ -25,6 +25,8 @@ class LapTimer:
         self.strider.turning_side = 1
         self.ways_back: list[list[int]] = []  # each is given up for the next if it gains no ground
         self._timing: tuple[list[int], int, int, int] | None = None  # stride, counts, ms, rests
+        self.persists = False  # even if laps that fit within the leash are rare
+        self._has_timed = False
         self._turns = 0  # since a lap was last timed
 
     def go_to_start(self, stride: list[int]) -> "Iterator[None]":
@@ -43,7 +45,7 @@ class LapTimer:
                 yield
         except AtLeash:
             self._timing, self._turns = None, self._turns + 1
-            if self._turns > 2 * _PATIENCE:
+            if self._turns > 2 * _PATIENCE and not (self.persists and self._has_timed):
                 raise EndRun("leash")  # no whole lap fits
             yield from self._turn_round()
             try:
@@ -55,7 +57,7 @@ class LapTimer:
         run, rests = self._run, self.strider.rests
         before, self._timing = self._timing, (stride, run.wheel.counts, run.t_ms, rests)
         if before and before[3] == rests:
-            self._turns = 0
+            self._turns, self._has_timed = 0, True
             tenths = run.wheel.distance(run.wheel.counts - before[1], 10)
             self.timed.append((before[0], tenths * 1000 // (run.t_ms - before[2])))
 

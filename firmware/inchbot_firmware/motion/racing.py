@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 PROOF_LAPS = const(3)
 _LEAST_GAIN = const(10)
 CLEAR_UM = const(5000)  # less in a lap may be the encoder's error
-_SLOW_WALK = const(8)  # times the servos' least time
+_GAIT_SLOWDOWNS = (1, 3, 8)  # times the servos' least time
 
 
 class Race:
@@ -59,11 +59,13 @@ class Race:
                 best, most = entry, speed
                 gained_um = max(gained_um, speed * sum(stride[2::3]) // 10)
                 timer.ways_back = [opening(run.arm, reverse(entry[0]), SHAPES[1]), way_back]
-            if gained_um > max(CLEAR_UM, 2 * stroke_um // (4 + tried)):
+            clear = gained_um > max(CLEAR_UM, 2 * stroke_um // (4 + tried))
+            if clear:
                 break
-        else:
-            slowly = timer.strider.grid_stride(policy.gait()[:MAX_WAYPOINTS], _SLOW_WALK)
-            yield from self.challenge(slowly, laps)
+        if not (clear and policy.stride):  # no rectangle suits this body, but its own gait may
+            for slowdown in _GAIT_SLOWDOWNS:
+                gait = policy.gait()[:MAX_WAYPOINTS]
+                yield from self.challenge(timer.strider.grid_stride(gait, slowdown), laps)
         shapes = [best[1]] + [shape for shape in SHAPES if shape != best[1]]
         return [opening(run.arm, best[0], shape) for shape in shapes]
 

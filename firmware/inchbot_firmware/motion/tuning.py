@@ -26,6 +26,7 @@ _LEAST_SPEED = const(100)
 class Tuner:
     def __init__(self, run: Run) -> None:
         self._run, self._race = run, Race(run)
+        self._race.timer.persists = True
         self._timed = self._race.timer.timed
         self._spare_ms = 0  # what a spare time of 1000 stands for
 

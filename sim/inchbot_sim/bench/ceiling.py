@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import platformdirs
@@ -69,13 +70,17 @@ def best_stride(
     return max(tried[:trials])
 
 
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("inchbot", appauthor=False) / "ceilings"
+
+
 def ceiling(physics: str, build: Build, surface: str) -> float:
     """In mm/s. A search takes seconds, so each world's is kept in the user's cache."""
     make = partial(make_body, physics, build, surface)
     # Any change to the world, the physics or this file's method changes the probe's speed.
     probe = round(stride_speed(make(), _PROBE), 6)
     name = sha256(repr((physics, build, surface, probe, TRIALS)).encode()).hexdigest()[:24]
-    path = platformdirs.user_cache_path("inchbot", appauthor=False) / "ceilings" / name
+    path = cache_folder() / name
     with suppress(OSError, ValueError):
         return float(json.loads(path.read_text())[0])
     best = best_stride(make, seed=0)

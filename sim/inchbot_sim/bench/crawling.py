@@ -58,8 +58,12 @@ def speeds(case: Case, rough: bool) -> Measurements:
 def speed_figures(samples: Samples, rough: bool) -> Iterator[Figure]:
     speeds = dict(samples.numbers)
     distances, ceilings = speeds.pop("distance"), speeds[CEILING]
+
+    def where_it_can_crawl(values: list[float]) -> list[tuple[float, float]]:
+        return [pair for pair in zip(values, ceilings, strict=True) if pair[1] > FORWARDS_MM_S]
+
     shares = {
-        name: [100 * speed / most for speed, most in zip(values, ceilings, strict=True)]
+        name: [100 * speed / most for speed, most in where_it_can_crawl(values)]
         for name, values in speeds.items()
         if name != CEILING
     }
@@ -76,7 +80,6 @@ def speed_figures(samples: Samples, rough: bool) -> Iterator[Figure]:
     forwards = [
         speed > FORWARDS_MM_S
         for name in (SPRINT, LEASHED, LEARNED)
-        for speed, most in zip(speeds[name], ceilings, strict=True)
-        if most > FORWARDS_MM_S
+        for speed, _ in where_it_can_crawl(speeds[name])
     ]
     yield Figure(f"walks that go forwards, of {len(forwards)}", percent(forwards), "%", 100)

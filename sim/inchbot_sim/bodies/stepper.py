@@ -57,7 +57,7 @@ class Stepper:
         ticks = careful_ticks(round(1000 * across), round(1000 * up))
         for done in _shares_done(ticks):
             body.advance(TICK_MS, from_gx + across * done, from_gy + up * done)
-        for _ in settle(lambda: body.wheel_turns * counts, self._jitter):
+        for _ in settle(lambda: round(body.wheel_turns * counts), self._jitter):
             body.advance(TICK_MS, to_gx, to_gy)
             ticks += 1
         self.moved_ms += ticks * TICK_MS

@@ -8,6 +8,7 @@ from inchbot_sim.bodies import Pose
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.tables import RewardTable
 
+LIMITS_US = (1256, 1744, 1256, 1744)  # a table has no body, so these follow no design
 _TURNS_PER_MS = 0.045  # under half a turn between two readings of the encoder
 _LONGEST_MOVE_COUNTS = 7000  # paid out in 40 ms
 
@@ -19,7 +20,6 @@ class TableBody:
         self.table = table
         self.build = Build()
         self.wheel_turns = 0.0
-        self._limits = self.build.limits_us()
         self._noise = random.Random(seed)
         self._cell = [-1, -1]  # a joint is nowhere until its first pulse
         self._pulses = (0.0, 0.0)
@@ -44,7 +44,7 @@ class TableBody:
     def _follow(self, joint: int, pulse_us: float, positions: int) -> None:
         if not pulse_us:
             return
-        first, last = self._limits[2 * joint : 2 * joint + 2]
+        first, last = LIMITS_US[2 * joint : 2 * joint + 2]
         share = max(0.0, min(1.0, (pulse_us - first) / (last - first)))
         goal, cell = round(share * (positions - 1)), self._cell
         if min(cell) < 0:

@@ -8,7 +8,7 @@ from inchbot_protocol.replies import SettingValues
 from inchbot_protocol.settings import LIMITS
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.bodies.own import OwnBody
-from inchbot_sim.bodies.table import TableBody
+from inchbot_sim.bodies.table import LIMITS_US, TableBody
 from inchbot_sim.builds import make_body
 from inchbot_sim.tables import RewardTable
 from inchbot_sim.virtual.peripherals import Clock, Machine, Wire
@@ -23,7 +23,9 @@ def physics_rig(physics: str, build: Build, surface: str, seed: int = 0, fault: 
 
 def table_rig(table: RewardTable, seed: int = 0, fault: str = "") -> Rig:
     body = TableBody(table, seed)
-    return Rig(body, body.build, seed, fault, noise=0)  # a table brings its own noise
+    rig = Rig(body, body.build, seed, fault, noise=0)  # a table brings its own noise
+    rig.limits_us = LIMITS_US
+    return rig
 
 
 def own_rig(path: Path, seed: int = 0, fault: str = "") -> Rig:
