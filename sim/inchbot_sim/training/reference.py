@@ -28,7 +28,7 @@ class Constants:
     far_size: float = 3.9  # how many scales that could be
     optimism: float = 0.063  # the share of the uncertainty that the upper bound adds
     pessimism: float = 0.15  # and that the lower bound takes away
-    novelty: float = 25.0  # scales that an untried move gains at full staleness
+    novelty: float = 40.0  # scales that an untried move gains at full staleness
     hysteresis: float = 0.07  # scales a move by which a rival must beat the gait
     clip: float = 7.0  # noises by which one reading may differ
     alarm: float = 42.0  # noises of drift that mean a changed world

@@ -112,7 +112,7 @@ class FastLearner(Learner):
             staleness = (self._stale << 12) // self._moves
             noise = model.units(self.readings.noise(model.micrometres(model.scale)))
             noise = min(noise, ZERO) * staleness >> 12
-            novelty = (NOVELTY * (staleness**2 >> 12) >> 12) * model.scale >> 12
+            novelty = (NOVELTY * (staleness**2 >> 12) >> 14) * model.scale >> 10
             hysteresis = (HYSTERESIS * model.scale >> 12) * (4096 - staleness) >> 12
             for action in range(4):
                 yield 100 + 6 * states
