@@ -114,8 +114,8 @@ def test_the_integers_follow_the_reference_through_a_wild_reading_and_a_change(f
     table = RewardTable(grid, [20 * mm / size for mm in table.reward])
     run, reference = Run(table), ReferenceLearner(grid, Constants())
     learner, model, compared = run.learner, run.learner.model, 0
-    for step in range(160):
-        if step == 100:
+    for step in range(240):
+        if step == 180:
             run.table = RewardTable(grid, [-mm for mm in table.reward])
         reference.gait = run.policy.gait()  # of two that tie, each may hold another
         reference.observe(*run.step(40 * (step == 30)))
@@ -145,7 +145,7 @@ def test_the_integers_follow_the_reference_through_a_wild_reading_and_a_change(f
             bounds = RewardTable(grid, bound.tolist())
             cycle = grid.cycle_from(run.policy.start, plan.action.__getitem__)
             assert cycle_mean(bounds, cycle) > best_cycle(bounds)[1] - rounding / 4
-    assert compared > 100
+    assert compared > 150
     assert learner.changes_noticed == 1
 
 
