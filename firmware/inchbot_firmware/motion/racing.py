@@ -67,7 +67,11 @@ class Race:
                 gait = policy.gait()[:MAX_WAYPOINTS]
                 yield from self.challenge(timer.strider.grid_stride(gait, slowdown), laps)
         shapes = [best[1]] + [shape for shape in SHAPES if shape != best[1]]
-        return [opening(run.arm, best[0], shape) for shape in shapes]
+        openings = []
+        for shape in shapes:
+            openings.append(opening(run.arm, best[0], shape))
+            yield
+        return openings
 
     def challenge(self, stride: list[int], laps: int) -> "Generator[None, None, int]":
         """Time a stride afresh, store it if it wins, and return its speed."""

@@ -38,6 +38,7 @@ class Tuner:
         self._spare_ms = sum(start[2::3]) * _TIME_RANGE // 100 + 1
         usual = max(_LEAST_SPEED, race.stored_speed)
         optimiser = Optimiser(self._point(start), usual, Rng(run.settings.seed))
+        yield
         began_ms, trials = run.t_ms, 0
         laps: Iterator[None]
         while True:

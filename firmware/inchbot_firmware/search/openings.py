@@ -28,10 +28,8 @@ _SLOTS_A_TICK = const(32)
 def ranked_loops(policy: Policy) -> "Generator[None, None, list[Loop]]":
     """Likeliest first: the stroke should earn much at its own end, and little at the other."""
     grid = policy.grid
-    totals, counts = (
-        [0] * 4,
-        [0] * 4,
-    )  # for each joint moving up its range, in each half of the grid
+    # For each joint moving up its range, in each half of the grid.
+    totals, counts = [0] * 4, [0] * 4
     for slot in range(grid.slots):
         if policy.visits[slot] or policy.reward[slot]:
             action = grid.action_of(slot)

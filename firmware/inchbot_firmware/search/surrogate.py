@@ -26,7 +26,7 @@ class Surrogate:
         self._next = 0
         self._points = array("H", bytes(2 * SIZE * _CAPACITY))
         self._speeds = array("H", bytes(2 * _CAPACITY))
-        self._weights = array("H", self._speeds)
+        self._weights = self._speeds[:]
         self._kernel = bytearray(_CAPACITY * _CAPACITY)  # K, in 256ths
         self._row = bytearray(_CAPACITY)
 
