@@ -1,27 +1,26 @@
-"""The design beside its neighbours, each on the same varied builds and surfaces in MuJoCo.
+"""The design beside its neighbours, each on the same varied and rough builds in MuJoCo.
 
 `python -m hardware.design_study` prints a Markdown table.
 """
 
 import dataclasses
 import math
-from itertools import cycle
-from statistics import mean
+from concurrent.futures import ProcessPoolExecutor
+from statistics import mean, median
 
 from msgspec.structs import replace
 
 from inchbot_protocol.grid import Grid
+from inchbot_sim.bench.case import Case
+from inchbot_sim.bench.crawling import LEARN_MS, walking_speed
+from inchbot_sim.bench.figures import percent
+from inchbot_sim.bench.trial import Trial
 from inchbot_sim.bench.worlds import PhysicsWorld
-from inchbot_sim.bodies.measure import every_move
-from inchbot_sim.bodies.stepper import Stepper, joints_of
-from inchbot_sim.bodies.surfaces import SURFACES
-from inchbot_sim.builds import varied_build
 from inchbot_sim.dimensions import DIMENSIONS, Dimensions, Joint
 
 SEEDS = range(1000, 1020)
-GRID = Grid(5, 5)
-FAST_PACES_MS = (50, 40, 30)
-COLUMNS = "Design | mm/s at 200 ms | Slowest | Speed-up | Least speed-up | ms a move | History"
+MOST_STEPS = 150  # more than fit into 30 s
+COLUMNS = "Design | Sprint, mm/s | Time to gait, s | Rough: sprint, mm/s | Rough: gait in 30 s"
 
 
 def with_links(upper_arm_mm: float, forearm_mm: float) -> Dimensions:
@@ -65,46 +64,39 @@ def designs() -> dict[str, Dimensions]:
     arm, gx, gy = chosen.arm, chosen.gx, chosen.gy
     return {
         "**As designed**": chosen,
-        **{f"Upper arm {mm} mm": with_links(mm, arm.forearm_mm) for mm in (40, 70)},
-        **{f"Forearm {mm} mm": with_links(arm.upper_arm_mm, mm) for mm in (55, 70)},
-        **{f"gx range {deg}°": replace(chosen, gx=spanning(gx, deg)) for deg in (28, 64)},
-        **{f"gy range {deg}°": replace(chosen, gy=spanning(gy, deg)) for deg in (28, 64)},
-        **{f"gx turned {deg:+}°": replace(chosen, gx=turned(gx, deg)) for deg in (-15, 15)},
-        **{f"gy turned {deg:+}°": replace(chosen, gy=turned(gy, deg)) for deg in (-5, 5)},
+        "Upper arm 70 mm": with_links(70, arm.forearm_mm),
+        **{f"Forearm {mm} mm": with_links(arm.upper_arm_mm, mm) for mm in (40, 70)},
+        **{f"gx range {deg}°": replace(chosen, gx=spanning(gx, deg)) for deg in (44, 84)},
+        **{f"gy range {deg}°": replace(chosen, gy=spanning(gy, deg)) for deg in (44, 84)},
         "AA cells": with_battery(2, 0),
         "Battery 70 mm further back": with_battery(1, 70),
     }
 
 
-def measure(world: PhysicsWorld) -> tuple[float, float, float, float]:
-    """Its speed, its best speed-up, the time a move takes, and how much history matters."""
-    speed = world.speed(world.best)
-    speed_up = max(world.speed_at(world.best, ms) for ms in FAST_PACES_MS) / speed
-    # The table's walk played backwards makes every move again, after a different one.
-    slots = [GRID.reverse(slot) for slot in every_move(GRID)][::-1]
-    stepper = Stepper(world.body(), *joints_of(GRID, 0))
-    again = [stepper.move(*joints_of(GRID, GRID.target[slot])) for slot in slots]
-    first = [world.table.reward[slot] for slot in slots]
-    # Both readings of a move scatter, so their difference is √2 times the scatter of one.
-    history = math.dist(first, again) / math.sqrt(2) / math.hypot(*first)
-    return speed, speed_up, stepper.moved_ms / len(slots), history
+def measure(design: Dimensions, seed: int, rough: bool) -> tuple[float, float]:
+    """The walking speed after a sprint, and the seconds to a gait."""
+    build, surface = Case(seed, "mujoco", baselines=False).robot(rough)
+    build = dataclasses.replace(build, design=replace(design, servo=build.design.servo))
+    world = PhysicsWorld("mujoco", build, surface, Grid(5, 5))
+    policy = Trial(world, seed).start("sprint", ms=LEARN_MS, leash_mm=0).finish().policy
+    gait = Trial(world, seed).learn().time_to_gait(most_steps=MOST_STEPS)
+    return walking_speed(world, policy, seed), gait.seconds
 
 
-def study_row(name: str, design: Dimensions, seeds: range) -> str:
-    worlds = (
-        PhysicsWorld(
-            "mujoco", dataclasses.replace(varied_build(seed), design=design), surface, GRID
-        )
-        for seed, surface in zip(seeds, cycle(SURFACES))
+def study_row(name: str, design: Dimensions, seeds: range = SEEDS) -> str:
+    (speeds, times), (rough_speeds, rough_times) = (
+        zip(*(measure(design, seed, rough) for seed in seeds), strict=True)
+        for rough in (False, True)
     )
-    speeds, ups, ms, history = zip(*map(measure, worlds), strict=True)
+    in_time = percent([1000 * time <= LEARN_MS for time in rough_times])
     return (
-        f"| {name} | {mean(speeds):.1f} | {min(speeds):.1f} | {mean(ups):.1f}× | {min(ups):.1f}× "
-        f"| {mean(ms):.0f} | {mean(history):.0%} |"
+        f"| {name} | {mean(speeds):.0f} | {median(times):.1f} "
+        f"| {mean(rough_speeds):.0f} | {in_time:.0f}% |"
     )
 
 
 if __name__ == "__main__":
     print(f"| {COLUMNS} |\n| --- |" + " ---: |" * COLUMNS.count("|"))
-    for title, candidate in designs().items():
-        print(study_row(title, candidate, SEEDS), flush=True)
+    with ProcessPoolExecutor() as pool:
+        for row in pool.map(study_row, designs(), designs().values()):
+            print(row, flush=True)

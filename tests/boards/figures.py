@@ -151,6 +151,7 @@ def main():
     show("Walking, 2 s", moving(pico, robot, "walk", 2000))
     show("Tuning, 5 s", moving(pico, robot, "tune", 5000))
     show("The learner alone, 5x5, 40 steps", planning(pico, 5, 40))
+    show("Sprinting 5x5, 20 trials", sprinting(*booted_robot(), 5, 20))
     pico, robot = booted_robot()
     show("Learning 16x16, 6 steps", learning(pico, robot, 16, 6))
     show("The learner alone, 16x16, 6 steps", planning(pico, 16, 6))

@@ -140,6 +140,7 @@ def test_the_integers_follow_the_reference_through_a_wild_reading_and_a_change(f
         if any((reference.visits == 1) & (margin < rounding / 10)):
             continue  # rounding decides whether that reading is odd
         compared += 1
+        exact = exact.clip(max=(ZERO - 1) * 2.0**model.shift / 256)  # the most that a plan holds
         assert np.allclose(ours[2:, moves], exact[2:, moves], atol=rounding)
         for plan, bound in ((learner.optimistic, exact[2]), (learner.pessimistic, exact[3])):
             bounds = RewardTable(grid, bound.tolist())
@@ -210,13 +211,13 @@ def test_one_bad_reading_costs_less_than_a_lap(at, off_mm):
 
 def test_the_readings_of_rough_robots_give_good_gaits_and_few_alarms():
     final, alarmed = [], 0
-    for seed in range(20):
+    for seed in range(40):
         table, log = flawed_log(read_table(TEXTBOOK), seed)
         run = Run(table, seed, log=log)
         final.append(list(run.qualities(300))[-1])
         alarmed += run.learner.changes_noticed > 0
     assert fmean(final) >= 0.85
-    assert alarmed <= 1
+    assert alarmed <= 2
 
 
 def test_once_sure_it_mostly_walks():

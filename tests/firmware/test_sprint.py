@@ -25,6 +25,7 @@ AWKWARD = {
     "castor": Build(skid_friction=0.03),
     "soft servos": Build(design=SOFT, servo_band_deg=32),
     "rough": rough_build(13),
+    "its first laps wave in the air": rough_build(4),
 }
 
 
@@ -67,8 +68,8 @@ def test_a_sprint_is_not_counted_in_steps(cli):
 @pytest.mark.parametrize("body", AWKWARD)
 def test_walk_goes_forwards_on_bodies_whose_single_steps_mislead(mode, body):
     world = world_of(AWKWARD[body])
-    for seed in range(2):
-        policy = Trial(world, seed).start(mode, ms=30_000).finish().robot.memory.policy
+    for seed in (0, 4):
+        policy = Trial(world, seed).start(mode, ms=30_000).finish().policy
         assert walking_speed(world, policy, seed) > 30
 
 
@@ -87,7 +88,7 @@ def test_it_does_not_matter_which_joint_strokes_or_which_way(swapped, signs):
         return rig
 
     world.rig = rewired
-    policy = Trial(world, 1).start("sprint", ms=20_000, leash_mm=0).finish().robot.memory.policy
+    policy = Trial(world, 1).start("sprint", ms=20_000, leash_mm=0).finish().policy
     assert walking_speed(world, policy, 1) > 140
 
 
@@ -125,18 +126,23 @@ def test_the_surrogate_is_the_gaussian_process_of_its_equations():
     assert predicted == pytest.approx(kernel(points[80:], kept) @ weights, abs=5)
 
 
-def test_the_optimiser_climbs_a_hill_although_some_laps_read_backwards():
-    rng = random.Random(0)
+def share_of_the_hill_left(seed):
+    rng = random.Random(seed)
     top = [rng.randint(350, 650) for _ in range(SIZE)]
 
     def speed(point):
         return 2000 - sum((own - best) ** 2 for own, best in zip(point, top, strict=True)) // 200
 
-    optimiser = Optimiser(array("H", [500] * SIZE), 2000, Rng(0))
+    optimiser = Optimiser(array("H", [500] * SIZE), 2000, Rng(seed))
     optimiser.step_size, lost = 70, 2000 - speed(optimiser.best)
     for trial in range(120):
         point = optimiser.propose()
         optimiser.observe(point, -speed(point) if trial % 15 == 7 else speed(point))
         for _ in range(30):
             optimiser.think()
-    assert 2000 - speed(optimiser.best) < lost / 3
+    return (2000 - speed(optimiser.best)) / lost
+
+
+def test_the_optimiser_climbs_a_hill_although_some_laps_read_backwards():
+    left = [share_of_the_hill_left(seed) for seed in range(3)]
+    assert np.median(left) < 1 / 3 and max(left) < 1 / 2

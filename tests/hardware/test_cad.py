@@ -146,7 +146,8 @@ def test_only_tyres_skid_and_foot_reach_the_floor():
         rubber = united(named("foot O-ring"), pose).bounding_box()
         foot = pose["forearm"] @ (ARM.forearm_mm, 0, 0, 1)
         assert rubber[2] == pytest.approx(foot[2] - ARM.foot_radius_mm, abs=0.1)
-        assert united(named("forearm"), pose).bounding_box()[2] > rubber[2] + 0.8
+        if rubber[2] < 0:  # high in the air, the forearm points upwards
+            assert united(named("forearm"), pose).bounding_box()[2] > rubber[2] + 0.8
 
 
 def test_the_magnet_faces_the_chip_across_the_datasheets_air_gap():

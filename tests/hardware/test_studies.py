@@ -31,13 +31,13 @@ def test_the_wheel_tells_the_truth(physics, surface):
         assert wheel_mm == pytest.approx(true_mm, rel=0.05)
 
 
-def test_the_design_study_sees_a_longer_forearm_go_further():
-    names = ("**As designed**", "Forearm 70 mm")
-    chosen, longer = (study_row(name, designs()[name], range(2)).split("|") for name in names)
-    assert float(longer[2]) > 1.2 * float(chosen[2])
+def test_the_design_study_sees_a_battery_at_the_back_cost_grip():
+    names = ("**As designed**", "Battery 70 mm further back")
+    chosen, other = (study_row(name, designs()[name], range(1)).split("|") for name in names)
+    assert float(chosen[2]) > 1.1 * float(other[2])
 
 
-@pytest.mark.parametrize("name", ["Upper arm 40 mm", "Forearm 70 mm"])
+@pytest.mark.parametrize("name", ["Upper arm 70 mm", "Forearm 40 mm"])
 def test_other_links_in_the_study_hang_the_foot_as_high(name):
     def foot_height(design):
         pose = Pose(0, 0, design.gx.horn_deg, design.gy.horn_deg)
@@ -49,7 +49,7 @@ def test_other_links_in_the_study_hang_the_foot_as_high(name):
 @pytest.mark.parametrize("seed", range(len(SURFACES)), ids=SURFACES)
 def test_the_default_learner_crawls_in_mujoco(seed):
     world = Case(seed, "mujoco", baselines=False).world()
-    policy = Trial(world, seed=0).start("learn", ms=30_000).finish().robot.memory.policy
+    policy = Trial(world, seed=0).start("learn", ms=30_000).finish().policy
     assert world.speed(tuple(policy.gait())) > 0.75 * world.speed(world.best) > 9
 
 
@@ -60,15 +60,15 @@ def frames():
 
 def test_the_animation_shows_a_blank_robot_get_going(frames):
     first, *_, last = frames
-    assert (first.step, first.actions, first.gait) == (0, {}, [])
-    assert last.pose.x_mm > 100
-    assert len(last.gait) >= 4
+    assert (first.actions, first.gait, first.stride) == ({}, [], [])
+    assert last.pose.x_mm > 1000
+    assert last.mm_s > 120
 
 
-@pytest.mark.parametrize("index", [0, 100, -1])
+@pytest.mark.parametrize("index", [0, 50, -1])
 def test_a_frame_shows_the_robot_in_its_pose_and_the_gait_in_blue(frames, index):
     frame = frames[index]
-    figure = animation.draw_frame(frame, (-30, 400))
+    figure = animation.draw_frame(frame)
     figure.set_dpi(400)  # so that no probe falls on a blurred edge
     pixels, (scene, policy) = animation.pixels_of(figure), figure.axes
 
@@ -87,6 +87,9 @@ def test_a_frame_shows_the_robot_in_its_pose_and_the_gait_in_blue(frames, index)
     def blue(point):
         return shows(policy, point, animation.BLUE)
 
+    if frame.stride:
+        assert all(blue(point[:2] / 250) for point in np.reshape(frame.stride, (-1, 3)))
+        return
     assert [s for s in range(GRID.states) if blue(GRID.position(s))] == sorted(frame.gait)
     for state, following in zip(frame.gait, frame.gait[1:] + frame.gait[:1], strict=True):
         middle = np.array(GRID.position(state))

@@ -4,9 +4,9 @@ from inchbot_sim.training import tuner
 from inchbot_sim.training.reference import Constants
 
 
-def test_a_learner_that_believes_nothing_costs_more():
+def test_a_learner_that_keeps_its_first_gait_costs_more():
     shipped = Constants()
-    assert tuner.cost(shipped, range(2)) < tuner.cost(replace(shipped, alarm=0.01), range(2))
+    assert tuner.cost(shipped, range(2)) < tuner.cost(replace(shipped, hysteresis=50), range(2))
 
 
 def test_the_search_closes_in_on_the_least_cost(monkeypatch, capsys):

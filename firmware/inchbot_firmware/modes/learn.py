@@ -36,7 +36,7 @@ class Learn(Stepping):
         self._stall = StallWatch(self)
         self.gait: list[int] = []
         self.steady = 0  # steps for which that gait has stood
-        self._first_gait = self.policy.gait()
+        self._first_gait = [] if self.policy.is_blank() else self.policy.gait()
         self._timed_gait: list[int] = []
         # A run of so many steps makes nothing else, and on a stand or in a table laps show nothing.
         self.times_laps = bool(settings.stall_stop) and not settings.steps
@@ -68,16 +68,19 @@ class Learn(Stepping):
         """Single steps only propose a gait. What `walk` plays is decided by walking."""
         self._timed_gait = self.gait
         try:
-            for _ in Race(self).run(list(self.policy.stride), PROOF_LAPS):
-                if self.paused:
-                    break  # a person may want to step it
-                yield
+            yield from self.play_laps()
         except EndRun as end:
             if end.args[0] not in ("no-motion", "leash"):  # single steps may still get somewhere
                 raise
         yield from self.go_to_state(self.state)
         self.mark = self.wheel.counts
         self._homing.moved_unseen()
+
+    def play_laps(self) -> "Iterator[None]":
+        for _ in Race(self).run(list(self.policy.stride), PROOF_LAPS):
+            if self.paused:
+                break  # a person may want to step it
+            yield
 
     def _move_while_thinking(self, state: int) -> "Generator[None, None, int]":
         """Returns how many ticks the body coasted."""
@@ -111,8 +114,9 @@ class Learn(Stepping):
         if self.settings.explain:
             self.record(update)
         self._note_gait()
-        slot = self.grid.slot(state, action)
-        if self.settings.stall_stop and self._stall.suspects(slot, self.mark - began_at):
+        if self.settings.stall_stop:
+            self._stall.note_step(self.grid.slot(state, action), self.mark - began_at)
+        if self._stall.suspects():
             yield from self._stall.probe()
             self.mark = self.wheel.counts
 
@@ -143,6 +147,10 @@ class Learn(Stepping):
             self._note_gait()
             if self.gait != self._first_gait and not self.times_laps:
                 self.policy.stride = self.policy.stride[:0]
+
+    def save(self, ending: str = "") -> None:
+        jammed = ending and self._first_gait and self._stall.suspects()  # with no time to be sure
+        super().save("no-motion" if jammed else ending)
 
     def on_step(self, action: int = -1) -> None:
         """One step while paused: the given move, or else the learner's."""

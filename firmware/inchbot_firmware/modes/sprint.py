@@ -23,9 +23,12 @@ class Sprint(Learn):
         super().__init__(parts, memory, settings)
         self.times_laps = True
         self._tuner = Tuner(self)
+        self._raced_at = -_LEAST_STEPS
 
     def laps_are_due(self) -> bool:
         """Single steps have only to show which way round the arm should go."""
+        if self.step < self._raced_at + _LEAST_STEPS:
+            return False  # those laps went nowhere, so it needs to know more
         if self.policy.stride:
             return True
         policy, slots = self.policy, self.grid.slots_round(self.gait)
@@ -34,5 +37,6 @@ class Sprint(Learn):
             return self.steady >= _STEADY_STEPS or self.t_ms > _USUAL_MS
         return self.t_ms > min(_MOST_MS, self.settings.ms // 2) and max(policy.reward) > 0
 
-    def time_laps(self) -> "Iterator[None]":
+    def play_laps(self) -> "Iterator[None]":
+        self._raced_at = self.step
         return self._tuner.tune(list(self.policy.stride))

@@ -19,8 +19,7 @@ class StallWatch:
         self._patience = _FIRST_PATIENCE
         self._idle_strokes = self._missed_rewards = 0
 
-    def suspects(self, slot: int, moved: int) -> bool:
-        """Call after each step. True when the wheel has stood still where it should not have."""
+    def note_step(self, slot: int, moved: int) -> None:
         run, policy = self._run, self._run.policy
         is_stroke = joint_of(run.grid.action_of(slot)) == 0
         if abs(moved) > run.wheel.jitter:
@@ -30,6 +29,9 @@ class StallWatch:
         else:
             self._idle_strokes += is_stroke
             self._missed_rewards += policy.visits[slot] > 1 and abs(policy.reward[slot]) > _SURE_UM
+
+    def suspects(self) -> bool:
+        """True when the wheel has stood still where it should not have."""
         return self._idle_strokes >= self._patience or self._missed_rewards >= _MOST_MISSED_REWARDS
 
     def probe(self) -> "Iterator[None]":

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _OPENING_LAPS = const(2)
-_FIRST_STEP = const(110)  # in thousandths of a joint's range
-_LAST_STEP = const(55)
+_FIRST_STEP = const(95)  # in thousandths of a joint's range
+_LAST_STEP = const(50)
 _TIME_RANGE = const(45)  # a spare time of 1000 is this many hundredths of the first lap
 _TRIALS_A_PROOF = const(50)
 _TURNING_MS = const(6000)  # less than this is no time to turn at the leash and prove a stride

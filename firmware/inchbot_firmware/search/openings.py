@@ -19,7 +19,15 @@ if TYPE_CHECKING:
 
 # The stroke's time, in tenths of the servo's least; then how far the other joint is from its end
 # during the stroke and on the way back. The first is the usual shape, and the others span the rest.
-SHAPES = ((27, 0, 700), (27, 0, 1000), (23, 0, 700), (27, 0, 520), (33, 0, 850), (27, 200, 750))
+SHAPES = (
+    (27, 0, 600),
+    (27, 0, 950),
+    (23, 0, 600),
+    (27, 0, 440),
+    (33, 0, 750),
+    (27, 170, 650),
+    (13, 0, 380),
+)
 _CORNER = const(5)
 _ARC = const(5)
 _SLOTS_A_TICK = const(32)

@@ -21,6 +21,8 @@ LEASHED, LEARNED, LEARNED_AND_TUNED = "sprint, on the leash", "learn", "learn, t
 
 def walking_speed(world: PhysicsWorld, policy: Policy, seed: int, **options: int) -> float:
     """True mm/s of the firmware's `walk` on a fresh body, over whole laps once it has got going."""
+    if policy.is_blank():
+        return 0.0
     trial = Trial(world, seed, policy).start("walk", leash_mm=0, **options)
     marks: list[tuple[int, float]] = []
     while not marks or marks[-1][0] - marks[0][0] < TIMED_MS:
@@ -39,12 +41,13 @@ def speeds(case: Case, rough: bool) -> Measurements:
     found: Measurements = {CEILING: ceiling(world.physics, world.build, world.surface)}
 
     def run(name: str, mode: str, policy: Policy | None = None, **options: int) -> Policy:
-        trial = Trial(world, seed, policy).start(mode, **options).finish()
-        policy = trial.robot.memory.policy
-        found[name] = 0.0 if policy.is_blank() else walking_speed(world, policy, seed)
+        trial = Trial(world, seed, policy)
+        if mode != "tune" or not trial.policy.is_blank():
+            trial.start(mode, **options).finish()
+        found[name] = walking_speed(world, trial.policy, seed)
         if name == SPRINT:
             found["distance"] = trial.rig.body.pose().x_mm / 1000
-        return policy
+        return trial.policy
 
     sprinted = run(SPRINT, "sprint", ms=LEARN_MS, leash_mm=0)
     run(TUNED, "tune", sprinted, ms=TUNE_MS, leash_mm=0)

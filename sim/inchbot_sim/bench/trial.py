@@ -46,6 +46,10 @@ class Trial:
             self.robot.memory.policy = policy
         self.each_tick: Callable[[], None] = lambda: None
 
+    @property
+    def policy(self) -> Policy:
+        return self.robot.memory.policy
+
     def start(self, mode: str, **options: int | str) -> "Trial":
         fault = self.robot.start(mode, {"ms": MAX_RUN_MS, "seed": self.seed} | options)
         if fault or not self.robot.run:

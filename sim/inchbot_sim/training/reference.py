@@ -16,22 +16,23 @@ from inchbot_sim.tables import RewardTable
 
 Flags = NDArray[np.bool_]
 MEMORY = 16  # a mean follows about this many readings, and the noise its square
+MOST_WEIGHT = 0.5  # of one neighbour
 
 
 @dataclass(frozen=True)
 class Constants:
-    smooth_start: float = 8.7  # scales of imagined evidence that the world is smooth
-    along: float = 0.29  # the weight of the next move in line, and of the reverse
-    across: float = 0.013  # the weight of the parallel move
-    old_weight: float = 0.001  # the weight of what it earned before a change, or else of 0
-    far_weight: float = 0.062  # the weight of the hunch that anything could be out there
-    far_size: float = 3.9  # how many scales that could be
-    optimism: float = 0.063  # the share of the uncertainty that the upper bound adds
-    pessimism: float = 0.15  # and that the lower bound takes away
-    novelty: float = 40.0  # scales that an untried move gains at full staleness
-    hysteresis: float = 0.07  # scales a move by which a rival must beat the gait
-    clip: float = 7.0  # noises by which one reading may differ
-    alarm: float = 42.0  # noises of drift that mean a changed world
+    smooth_start: float = 14.0  # scales of imagined evidence that the world is smooth
+    along: float = 0.21  # the weight of the next move in line, and of the reverse
+    across: float = 0.04  # the weight of the parallel move
+    old_weight: float = 0.0025  # the weight of what it earned before a change, or else of 0
+    far_weight: float = 0.055  # the weight of the hunch that anything could be out there
+    far_size: float = 5.5  # how many scales that could be
+    optimism: float = 0.047  # the share of the uncertainty that the upper bound adds
+    pessimism: float = 0.12  # and that the lower bound takes away
+    novelty: float = 54.0  # scales that an untried move gains at full staleness
+    hysteresis: float = 0.1  # scales a move by which a rival must beat the gait
+    clip: float = 5.0  # noises by which one reading may differ
+    alarm: float = 30.0  # noises of drift that mean a changed world
 
 
 class ReferenceLearner:
@@ -59,9 +60,10 @@ class ReferenceLearner:
         mean, last, visits = self.mean[slot], self.last[slot], self.visits[slot]
         alarm, limit = self.c.alarm * self.noise, self.c.clip * self.noise
         if visits:
-            # Drift grows while a move's last reading predicts the next better than its mean does.
+            # Drift grows while readings miss their means, and most if they agree with each other.
             gap = abs(reading - last)
-            self.drift = max(0, self.drift + min(abs(reading - mean) - gap, alarm / 2) - self.noise)
+            surprise = min(abs(reading - mean) - gap / 2, alarm / 3)
+            self.drift = max(0, self.drift + surprise - 2 * self.noise)
             self.gaps, self.repeats = self.gaps + min(gap, alarm), self.repeats + 1
             if self.repeats == MEMORY**2:
                 self.gaps, self.repeats = self.gaps / 2, self.repeats / 2
@@ -101,8 +103,11 @@ class ReferenceLearner:
         smooth_x = self._smoothness(tried, self.same & (self.dx == 1) & (self.dy == 0), 1)
         smooth_y = self._smoothness(tried, self.same & (self.dx == 0) & (self.dy == 1), 1)
         undoing = self._smoothness(tried, self.opposite & (distance == 0), -1)
-        weight = (np.where(self.moves_gx, c.along, c.across) * smooth_x**4) ** self.dx
-        weight *= (np.where(self.moves_gx, c.across, c.along) * smooth_y**4) ** self.dy
+        near_x, near_y = (  # on a finer grid than 5×5, neighbours are nearer
+            np.minimum(np.where(in_line, c.along, c.across) * max(1, (side - 1) / 4), MOST_WEIGHT)
+            for in_line, side in ((self.moves_gx, self.grid.nx), (~self.moves_gx, self.grid.ny))
+        )
+        weight = (near_x * smooth_x**4) ** self.dx * (near_y * smooth_y**4) ** self.dy
         weight *= (self.same * (distance > 0) - self.opposite * c.along * undoing) * tried
         total = abs(weight).sum(axis=1)
         size = abs(weight) @ abs(self.mean) + c.far_weight * c.far_size * self.scale

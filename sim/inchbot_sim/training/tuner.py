@@ -26,10 +26,9 @@ from inchbot_sim.families import UNFAMILIAR, flawed_log, make_table
 from inchbot_sim.mdp import Floats
 from inchbot_sim.solvers import best_cycle, cycle_mean
 from inchbot_sim.tables import RewardTable
-from inchbot_sim.training.reference import Constants, ReferenceLearner
+from inchbot_sim.training.reference import MOST_WEIGHT, Constants, ReferenceLearner
 
 MOST_STEPS, HELD_STEPS, GOOD = 200, 20, 0.9
-MOST_WEIGHT = 0.5  # for a neighbour: more could overflow the firmware's sums
 
 
 class Run:
@@ -91,7 +90,8 @@ def cost(constants: Constants, seeds: Sequence[int]) -> float:
 
 def _constants(logarithms: Floats) -> Constants:
     values = np.exp(logarithms)
-    values[1:3] = values[1:3].clip(0, MOST_WEIGHT)  # along and across
+    # More of `along` and `across` could overflow the firmware's sums.
+    values[1:3] = values[1:3].clip(0, (MOST_WEIGHT, MOST_WEIGHT / 8))
     return Constants(*values.tolist())
 
 

@@ -34,8 +34,8 @@ class Readings:
             last = mean
         else:
             gap = abs(reading - last)
-            self._drift += min(abs(reading - mean) - gap, alarm // 2) - noise
-            self._drift = max(0, self._drift)
+            surprise = min(abs(reading - mean) - gap // 2, alarm // 3)
+            self._drift = max(0, self._drift + surprise - 2 * noise)
             self._gaps += min(gap, alarm)
             self._repeats += 1
             if self._repeats == MEMORY * MEMORY:

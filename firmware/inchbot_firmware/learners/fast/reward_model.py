@@ -87,7 +87,9 @@ class RewardModel:
     def blur(self, action: int, axis: int) -> None:
         """Add to each state's sums those in line with it, times likeness ** distance."""
         grid, squared = self.policy.grid, self._smoothness[axis] ** 2 >> 12
-        likeness = (ALONG if joint_of(action) == axis else ACROSS) * (squared**2 >> 12) >> 10
+        fineness = max(4, (grid.ny if axis else grid.nx) - 1)  # in quarters of a 5x5 grid's
+        nearness = min(2048, (ALONG if joint_of(action) == axis else ACROSS) * fineness >> 2)
+        likeness = nearness * (squared**2 >> 12) >> 10
         if axis:
             self._blur(likeness, grid.ny, 3 * grid.nx, 3 * grid.nx)
         else:
