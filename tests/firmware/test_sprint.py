@@ -120,8 +120,8 @@ def test_the_surrogate_is_the_gaussian_process_of_its_equations():
     def kernel(some, others):
         return 1 / (1 + ((some[:, None] - others) ** 2).sum(axis=2) / (4 * 380**2)) ** 2
 
-    kept, timed = points[16:80], speeds[16:80]  # the oldest have been replaced
-    weights = np.linalg.solve(kernel(kept, kept) + 0.1 * np.eye(64), timed - timed.mean())
+    kept, timed = points[24:80], speeds[24:80]  # the oldest have been replaced
+    weights = np.linalg.solve(kernel(kept, kept) + 0.1 * np.eye(56), timed - timed.mean())
     predicted = [surrogate.predict(array("H", point)) / 256 for point in points[80:].tolist()]
     assert predicted == pytest.approx(kernel(points[80:], kept) @ weights, abs=5)
 

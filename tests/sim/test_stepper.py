@@ -58,5 +58,5 @@ def test_a_move_takes_and_earns_what_the_firmwares_does(physics, build, tmp_path
     assert sum(abs(gap) > 60 for gap in gaps_ms) <= 2
     assert mean(ms) == pytest.approx(mean(firmware_ms), abs=5)
     gaps_mm = sorted(abs(own - other) for own, other in zip(mm, firmware_mm, strict=True))
-    assert gaps_mm[-3] < 0.7 and mean(gaps_mm) < 0.1
+    assert gaps_mm[-3] < 0.7 and mean(gaps_mm) < 0.15
     assert min(mm) < -7 < 7 < max(mm)

@@ -12,7 +12,7 @@ from inchbot_firmware.compiler import const, micropython, ptr8, ptr16
 
 SIZE = const(15)  # numbers in a point, each from 0 to 2000
 USUAL = const(2048)  # speeds are scaled to be near this, and lie within ±8 times it
-_CAPACITY = const(64)  # after this many, a new point replaces the oldest
+_CAPACITY = const(56)  # after this many, a new point replaces the oldest
 _LENGTH = const(380)
 _NOISE = const(26)  # in 256ths of the variance between strides
 _MOST_WEIGHT = const(2048)

@@ -14,7 +14,6 @@ from inchbot_firmware.compiler import const, micropython, ptr8, ptr16
 from inchbot_firmware.learners.base import Learner
 from inchbot_firmware.learners.fast.constants import HYSTERESIS, NOVELTY, OPTIMISM, PESSIMISM
 from inchbot_firmware.learners.fast.planner import Plan
-from inchbot_firmware.learners.fast.prior import Prior
 from inchbot_firmware.learners.fast.readings import MEMORY, Readings
 from inchbot_firmware.learners.fast.reward_model import ZERO, RewardModel
 from inchbot_firmware.rng import Rng
@@ -36,7 +35,11 @@ class FastLearner(Learner):
         self.model = RewardModel(policy)
         self.optimistic = Plan(policy.grid)
         self.pessimistic = Plan(policy.grid)
-        self.prior = Prior(policy) if any(policy.spread) else None
+        self.prior = None
+        if any(policy.spread):  # only then does its code take memory
+            from inchbot_firmware.learners.fast.prior import Prior
+
+            self.prior = Prior(policy)
         self._moves = 2 * (2 * policy.grid.states - policy.grid.nx - policy.grid.ny)
         self._stale = 0  # steps since it last tried a new move, up to `_moves`
         self._walking_given_gait = any(policy.q)  # that comes before anything else is tried
