@@ -5,6 +5,7 @@ _PLAIN_ENDINGS = {
     "steps": "The run made all of its steps.",
     "stopped": "Stopped.",
     "leash": "Stopped at the leash.",
+    "nowhere": "Stopped, because this gait gains no ground.",
     "": "The robot lost power or restarted before this run ended.",
 }
 _UNKNOWN = "The robot stopped for a reason that this version does not know. Update inchbot."

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # Flash holds positions in these tuples, so only ever append to them.
 KINDS = (Step, Gait, End, Lap, Pause, Change, Update, Pose, Trial, Set)
-ENDINGS = ("time", "steps", "stopped", "leash")
+ENDINGS = ("time", "steps", "stopped", "leash", "nowhere")
 FAULTS = (
     "crash",
     "no-encoder",

@@ -60,6 +60,23 @@ def test_a_sprint_turns_at_the_leash_and_stays_within_the_limits(robot, virtual)
     assert np.abs(np.diff(pulses, axis=0)).max() <= 6660 / 100 + 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sprint_on_its_leash_stores_more_than_its_opening(cli, seed):
+    log = cli.json("learn", "--sprint", *SIM, "--seed", seed)["log"]
+    first, *_, last = (trial["best_mm_s"] for trial in records(log, "trial"))
+    assert last > 1.1 * first
+
+
+def test_a_sprint_that_timed_nothing_says_so(cli):
+    assert "timed no stride" in cli("learn", "--sprint", "--seconds", 1, *SIM).stderr
+
+
+def test_an_opening_that_waves_in_the_air_does_not_end_tuning():
+    world = PhysicsWorld("fast", rough_build(4), "desk", Grid(5, 5))
+    policy = Trial(world, 4).start("learn", ms=30_000).finish().policy
+    assert Trial(world, 4, policy).start("tune", ms=20_000).finish().robot.ending == "time"
+
+
 def test_a_sprint_is_not_counted_in_steps(cli):
     assert "--seconds" in cli.error("learn", "--sprint", "--steps", 9, *SIM, code=2)
 
@@ -100,8 +117,9 @@ def test_counted_steps_and_table_worlds_make_single_steps_alone(cli, run):
     assert result["steps"] > 100 and not records(result["log"], "trial")
 
 
-def test_a_pause_in_the_middle_of_timed_laps_leaves_the_robot_ready_to_step(robot, virtual):
-    robot.start("learn", 30, seed=1, leash_mm=0)
+@pytest.mark.parametrize("mode", ["learn", "sprint"])
+def test_a_pause_in_the_middle_of_timed_laps_leaves_the_robot_ready_to_step(robot, mode):
+    robot.start(mode, 30, seed=1, leash_mm=0)
     next(record for record in robot.feed() if record["type"] == "trial")
     robot.tell("pause", 1)
     before = robot.until_waiting()

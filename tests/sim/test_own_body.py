@@ -30,7 +30,8 @@ def test_a_body_of_ones_own_is_calibrated_learned_on_and_walked(cli):
         ("def make_body", "def other", "make_body"),
         ("def make_body(seed):", "def make_body(seed)", "SyntaxError"),
         ("wheel_radius_mm = 30", "", "wheel_radius_mm"),
-        ("(1200,", "(12,", "gx_first_us"),
+        ("(1200,", "(12,", "limits_us is .12,"),
+        ("= 30\n", "= 0.03\n", "wheel_radius_mm is 0.03"),
         ("self.wheel_turns +=", "self.wheel_turns += 1 / 0 +", r"line \d+ failed with ZeroDiv"),
         ("self.wheel_turns +=", "self.wheel_turns += math.nan +", "wheel_turns is nan"),
     ],
@@ -38,6 +39,12 @@ def test_a_body_of_ones_own_is_calibrated_learned_on_and_walked(cli):
 def test_a_mistake_in_the_file_is_named(cli, old, new, cause):
     Path("body.py").write_text(EXAMPLE.read_text().replace(old, new))
     assert re.search(f"body.py.*{cause}", cli.error("learn", "--seed", 1, *PORT))
+
+
+def test_a_default_learn_copes_with_a_body_whose_gx_never_turns_the_wheel(cli):
+    Path("body.py").write_text(f"print('hello')\n{EXAMPLE.read_text()}")
+    assert cli.json("learn", "--seed", 1, *PORT)["reason"] == "time"
+    assert cli.json("walk", "--seconds", 3, *PORT)["speed_mm_s"] > 80
 
 
 def test_a_body_excludes_the_other_worlds(cli):

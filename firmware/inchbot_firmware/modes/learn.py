@@ -55,8 +55,10 @@ class Learn(Stepping):
             yield from self.order or self._take_step(-1)
             self.order = None
             self.check_steps()
-            if not self.paused and self.laps_are_due():
-                yield from self.time_laps()
+            if not self.paused and self._stall.suspects():
+                yield from self._between_steps(self._stall.check())
+            elif not self.paused and self.laps_are_due():
+                yield from self._between_steps(self.play_laps())
 
     def laps_are_due(self) -> bool:
         ms = self.settings.ms
@@ -64,23 +66,24 @@ class Learn(Stepping):
         untimed = self.times_laps and self.gait != self._timed_gait
         return untimed and (ending or self.steady >= _STEADY_STEPS)
 
-    def time_laps(self) -> "Iterator[None]":
+    def play_laps(self) -> "Iterator[None]":
         """Single steps only propose a gait. What `walk` plays is decided by walking."""
-        self._timed_gait = self.gait
+        self._timed_gait = []
         try:
-            yield from self.play_laps()
+            yield from Race(self).run(list(self.policy.stride), PROOF_LAPS)
         except EndRun as end:
-            if end.args[0] not in ("no-motion", "leash"):  # single steps may still get somewhere
+            if end.args[0] != "leash":  # single steps need less room
                 raise
+        self._timed_gait = self.gait
+
+    def _between_steps(self, motion: "Iterator[None]") -> "Iterator[None]":
+        for _ in motion:
+            if self.order:
+                break  # it was paused, and a person is stepping it
+            yield
         yield from self.go_to_state(self.state)
         self.mark = self.wheel.counts
         self._homing.moved_unseen()
-
-    def play_laps(self) -> "Iterator[None]":
-        for _ in Race(self).run(list(self.policy.stride), PROOF_LAPS):
-            if self.paused:
-                break  # a person may want to step it
-            yield
 
     def _move_while_thinking(self, state: int) -> "Generator[None, None, int]":
         """Returns how many ticks the body coasted."""
@@ -116,9 +119,6 @@ class Learn(Stepping):
         self._note_gait()
         if self.settings.stall_stop:
             self._stall.note_step(self.grid.slot(state, action), self.mark - began_at)
-        if self._stall.suspects():
-            yield from self._stall.probe()
-            self.mark = self.wheel.counts
 
     def _was_pushed(self, coast_ticks: int) -> bool:
         """Whether the wheel turned on for longer than this robot coasts.

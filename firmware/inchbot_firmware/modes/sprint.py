@@ -3,7 +3,7 @@
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.modes.learn import Learn
-from inchbot_firmware.motion.racing import CLEAR_UM
+from inchbot_firmware.motion.striding import CLEAR_UM
 from inchbot_firmware.motion.tuning import Tuner
 from inchbot_firmware.persistence.memory import Memory
 from inchbot_protocol.settings import RunSettings
@@ -23,12 +23,9 @@ class Sprint(Learn):
         super().__init__(parts, memory, settings)
         self.times_laps = True
         self._tuner = Tuner(self)
-        self._raced_at = -_LEAST_STEPS
 
     def laps_are_due(self) -> bool:
         """Single steps have only to show which way round the arm should go."""
-        if self.step < self._raced_at + _LEAST_STEPS:
-            return False  # those laps went nowhere, so it needs to know more
         if self.policy.stride:
             return True
         policy, slots = self.policy, self.grid.slots_round(self.gait)
@@ -38,5 +35,4 @@ class Sprint(Learn):
         return self.t_ms > min(_MOST_MS, self.settings.ms // 2) and max(policy.reward) > 0
 
     def play_laps(self) -> "Iterator[None]":
-        self._raced_at = self.step
         return self._tuner.tune(list(self.policy.stride))

@@ -3,6 +3,7 @@
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.motion.homing import backward_gait
+from inchbot_firmware.motion.stall import probe
 from inchbot_firmware.motion.striding import AtLeash, Strider, require_gait
 from inchbot_firmware.persistence.memory import Memory
 from inchbot_firmware.run import EndRun, Run
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
 
+_WALKED_UM = const(30_000)
 _LEAST_LAP_MS = const(200)  # shorter laps are recorded several at a time
 
 
@@ -43,11 +45,19 @@ class Walk(Run):
         else:
             stride = self.policy.stride or self._strider.grid_stride(gait)
         yield from self._strider.go_to_start(stride)
+        free_at = self.wheel.counts
         try:
             while True:
                 self.record(events.Lap(self.x_tenths()))
                 played_ms = 0
                 while played_ms < _LEAST_LAP_MS:
                     played_ms += yield from self._strider.lap(stride)
+                if self._strider.is_stuck():
+                    has_walked = abs(self.wheel.counts - free_at) > self.wheel.counts_in(_WALKED_UM)
+                    yield from probe(self)
+                    if not has_walked:  # or else a few laps were misread
+                        raise EndRun("nowhere")
+                    yield from self._strider.go_to_start(stride)
+                    free_at = self.wheel.counts
         except AtLeash:
             raise EndRun("leash")

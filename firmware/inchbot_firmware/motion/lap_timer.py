@@ -1,6 +1,7 @@
 """Timing laps on the robot, which crawls back whenever it nears its leash."""
 
 from inchbot_firmware.compiler import const
+from inchbot_firmware.motion.stall import probe
 from inchbot_firmware.motion.striding import AtLeash, Strider
 from inchbot_firmware.run import EndRun, Run
 
@@ -27,6 +28,7 @@ class LapTimer:
         self._timing: tuple[list[int], int, int, int] | None = None  # stride, counts, ms, rests
         self.persists = False  # even if laps that fit within the leash are rare
         self._has_timed = False
+        self.turn_ms = 0  # how long the last turn at the leash took
         self._turns = 0  # since a lap was last timed
 
     def go_to_start(self, stride: list[int]) -> "Iterator[None]":
@@ -35,6 +37,10 @@ class LapTimer:
 
     def lap(self, stride: list[int]) -> "Iterator[None]":
         """Play one lap. It is timed during the next, unless the robot rests or turns before."""
+        if self.strider.is_stuck():
+            yield from probe(self._run)
+            self.strider.patience_ms *= 4  # the wheel works, so those strides wave in the air
+            yield from self.go_to_start(stride)
         mark_at = self._run.t_ms + min(_LAG_MS, sum(stride[2::3]) // 3)
         marked = False
         try:
@@ -62,12 +68,14 @@ class LapTimer:
             self.timed.append((before[0], tenths * 1000 // (run.t_ms - before[2])))
 
     def _turn_round(self) -> "Iterator[None]":
+        began_ms = self._run.t_ms
         yield from self._pull_up()
         if self._run.wheel.counts > 0:
             self.strider.turning_side = -1
             yield from self._crawl_back()
             yield from self._pull_up()
             self.strider.turning_side = 1
+        self.turn_ms = self._run.t_ms - began_ms
 
     def _pull_up(self) -> "Iterator[None]":
         """A stride may begin with a move outwards, so on the wrong side it gets another try."""
@@ -97,6 +105,7 @@ class LapTimer:
             if idle_laps > (1 if len(ways) > 1 else _PATIENCE):
                 ways.pop(0)
                 if not ways:
+                    yield from probe(run)
                     raise EndRun("leash")
                 first, idle_laps = self._nearest(ways[0]), 0
 

@@ -8,6 +8,7 @@ from array import array
 from inchbot_firmware.compiler import const
 from inchbot_firmware.motion.homing import backward_gait
 from inchbot_firmware.motion.lap_timer import LapTimer
+from inchbot_firmware.motion.striding import CLEAR_UM
 from inchbot_firmware.run import Run
 from inchbot_firmware.search.openings import SHAPES, opening, ranked_loops, reverse
 from inchbot_protocol import events
@@ -17,9 +18,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
 
+    from inchbot_firmware.search.openings import Loop
+
 PROOF_LAPS = const(3)
 _LEAST_GAIN = const(10)
-CLEAR_UM = const(5000)  # less in a lap may be the encoder's error
 _GAIT_SLOWDOWNS = (1, 3, 8)  # times the servos' least time
 
 
@@ -41,7 +43,7 @@ class Race:
         loops = yield from ranked_loops(policy)
         way_back = timer.strider.grid_stride((yield from backward_gait(policy)))
         best, most = (loops[0], SHAPES[0]), 0
-        timer.ways_back = [opening(run.arm, reverse(loops[0]), SHAPES[1]), way_back]
+        timer.ways_back = self._ways_back(loops[0]) + [way_back]
         yield from timer.go_to_start(current or opening(run.arm, *best))
         gained_um = 0
         if current:
@@ -52,20 +54,25 @@ class Race:
             gained_um = self.stored_speed * sum(current[2::3]) // 10
         # About the most that a stroke can gain. The longer it has looked, the less it asks for.
         stroke_um = max(policy.reward) * (max(run.grid.nx, run.grid.ny) - 1)
-        for tried, entry in enumerate([best] + [(loop, SHAPES[1]) for loop in loops]):
+        entries = [best] + [(loop, SHAPES[1]) for loop in loops]
+        for tried, entry in enumerate(entries):
             stride = opening(run.arm, *entry)
-            speed = yield from self.challenge(stride, laps)
+            speed = yield from self.challenge(stride, laps, untried=True)
+            mirrored = (reverse(entry[0]), SHAPES[1])
+            if -speed * sum(stride[2::3]) // 10 > CLEAR_UM and mirrored in entries[tried + 1 :]:
+                entries.remove(mirrored)  # what goes backwards is worth trying the other way round
+                entries.insert(tried + 1, mirrored)
             if speed > most:
                 best, most = entry, speed
                 gained_um = max(gained_um, speed * sum(stride[2::3]) // 10)
-                timer.ways_back = [opening(run.arm, reverse(entry[0]), SHAPES[1]), way_back]
+                timer.ways_back = self._ways_back(entry[0]) + [way_back]
             clear = gained_um > max(CLEAR_UM, 2 * stroke_um // (4 + tried))
             if clear:
                 break
         if not (clear and policy.stride):  # no rectangle suits this body, but its own gait may
             for slowdown in _GAIT_SLOWDOWNS:
                 gait = policy.gait()[:MAX_WAYPOINTS]
-                yield from self.challenge(timer.strider.grid_stride(gait, slowdown), laps)
+                yield from self.challenge(timer.strider.grid_stride(gait, slowdown), laps, True)
         shapes = [best[1]] + [shape for shape in SHAPES if shape != best[1]]
         openings = []
         for shape in shapes:
@@ -73,9 +80,14 @@ class Race:
             yield
         return openings
 
-    def challenge(self, stride: list[int], laps: int) -> "Generator[None, None, int]":
+    def _ways_back(self, loop: "Loop") -> list[list[int]]:
+        return [opening(self._run.arm, reverse(loop), shape) for shape in SHAPES[:2]]
+
+    def challenge(
+        self, stride: list[int], laps: int, untried: bool = False
+    ) -> "Generator[None, None, int]":
         """Time a stride afresh, store it if it wins, and return its speed."""
-        speed = _median((yield from self._time(stride, laps)))
+        speed = _median((yield from self._time(stride, laps, untried)))
         if speed > self._bar:
             self.stored_speed = self._bar = speed
             self._run.policy.stride = array("H", stride)
@@ -85,14 +97,19 @@ class Race:
     def note(self, speed: int) -> None:
         self._run.record(events.Trial(speed, self.stored_speed, self._run.x_tenths()))
 
-    def _time(self, stride: list[int], laps: int) -> "Generator[None, None, list[int]]":
-        """The speeds of its laps, in rising order. One that starts backwards is given up."""
+    def _time(
+        self, stride: list[int], laps: int, untried: bool = False
+    ) -> "Generator[None, None, list[int]]":
+        """The speeds of its laps, in rising order. An untried one has two to go forwards in."""
         timed = self.timer.timed
         speeds: list[int] = []
-        while len(speeds) < laps and not (speeds and max(speeds) < 0):
+        # Two laps that disagree get a third: one may be misread, or owe much to the lap before.
+        while len(speeds) < laps or (len(speeds) == 2 and 3 * min(speeds) < 2 * max(speeds)):
             count = len(timed)
             yield from self.timer.lap(stride)
             speeds += [speed for played, speed in timed[count:] if played is stride]
+            if untried and len(speeds) > 1 and max(speeds) < _LEAST_GAIN:
+                break
         return sorted(speeds)
 
 

@@ -3,7 +3,7 @@
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.arm import joints_at
 from inchbot_firmware.platform import TICK_MS
-from inchbot_firmware.run import EndRun, Run
+from inchbot_firmware.run import Run
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
 
@@ -17,7 +17,8 @@ _WINDOW_TICKS = 40 // TICK_MS
 # for d² over this.
 _BRAKING_UM = const(1600)
 _MOST_COASTING = const(8)  # windows
-_MOST_BLIND_MS = const(1000)  # of whole laps in which the wheel stands still
+_MOST_IDLE_MS = const(1000)  # of whole laps that gain no ground
+CLEAR_UM = const(4000)  # less in a lap may be the encoder's error
 
 
 class AtLeash(Exception):
@@ -40,7 +41,10 @@ class Strider:
         self._reached = (0, 0)
         self._due_ms = TICK_MS  # how far into the next segment the next tick falls
         self._recent = [0] * _WINDOW_TICKS
-        self._blind_ms = 0
+        self.longest_lap = 0  # in counts
+        self.patience_ms = _MOST_IDLE_MS  # until it next gains ground
+        self._rocked = False  # in the last lap; a few such laps may only have been misread
+        self._idle_at = self._idle_ms = self._idle_laps = 0
         self._braking = max(1, run.wheel.counts_in(_BRAKING_UM))
 
     def grid_stride(self, cycle: list[int], slowdown: int = _WALK_SLOWDOWN) -> list[int]:
@@ -54,13 +58,18 @@ class Strider:
     def go_to_start(self, stride: "Sequence[int]") -> "Iterator[None]":
         yield from self._run.rest()
         yield from self._run.go_to(stride[-3], stride[-2])
-        self._blind_ms = 0
         self.set_off()
 
     def set_off(self) -> None:
         """The next lap starts from rest, wherever the arm is."""
         self._reached, self._due_ms = (self._arm.gx.position, self._arm.gy.position), TICK_MS
         self._recent = [self._wheel.counts] * _WINDOW_TICKS
+        self._idle_at, self._idle_ms, self._idle_laps = self._wheel.counts, 0, 0
+
+    def is_stuck(self) -> bool:
+        """Ask after each lap: with a jammed wheel, the body could crawl past its leash unseen."""
+        idle = self._idle_ms > self.patience_ms and self._idle_laps > (4 if self._rocked else 1)
+        return idle and self._run.settings.stall_stop > 0
 
     def lap(self, stride: "Sequence[int]", first: int = 0) -> "Generator[None, None, int]":
         """Play the stride from this index to its end, never above the rated speed.
@@ -69,7 +78,7 @@ class Strider:
         """
         run, arm, wheel = self._run, self._arm, self._wheel
         run.check_health()
-        played_ms, began_at, turned = 0, wheel.counts, False
+        played_ms, began_at, self._rocked = 0, wheel.counts, False
         for at in range(first, len(stride), 3):
             from_gx, from_gy = self._reached
             gx_change, gy_change = stride[at] - from_gx, stride[at + 1] - from_gy
@@ -85,11 +94,15 @@ class Strider:
             self._due_ms -= ms
             self._reached = (stride[at], stride[at + 1])
             played_ms += ms
-            turned = turned or abs(wheel.counts - began_at) > 2 * wheel.jitter
-        # The leash is blind while the wheel stands still, and the body may be moving regardless.
-        self._blind_ms = 0 if turned else self._blind_ms + played_ms
-        if self._blind_ms > _MOST_BLIND_MS and run.settings.stall_stop:
-            raise EndRun("no-motion")
+            self._rocked |= abs(wheel.counts - began_at) > 2 * wheel.jitter
+        self.longest_lap = max(self.longest_lap, abs(wheel.counts - began_at))
+        if abs(wheel.counts - self._idle_at) > max(
+            wheel.counts_in(CLEAR_UM), self.longest_lap // 4
+        ):
+            self._idle_at, self._idle_ms, self._idle_laps = wheel.counts, 0, 0
+            self.patience_ms = _MOST_IDLE_MS
+        else:
+            self._idle_ms, self._idle_laps = self._idle_ms + played_ms, self._idle_laps + 1
         return played_ms
 
     def _take_a_rest(self) -> "Iterator[None]":

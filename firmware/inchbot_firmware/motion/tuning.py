@@ -18,8 +18,9 @@ _OPENING_LAPS = const(2)
 _FIRST_STEP = const(95)  # in thousandths of a joint's range
 _LAST_STEP = const(50)
 _TIME_RANGE = const(45)  # a spare time of 1000 is this many hundredths of the first lap
-_TRIALS_A_PROOF = const(50)
-_TURNING_MS = const(6000)  # less than this is no time to turn at the leash and prove a stride
+_FIRST_PROOF = const(12)  # after this many trials, and then after twice as many each time
+_LATEST_PROOF = const(64)
+_TURNING_MS = const(6000)  # a guess, until it has turned at the leash
 _LEAST_SPEED = const(100)
 
 
@@ -39,35 +40,45 @@ class Tuner:
         usual = max(_LEAST_SPEED, race.stored_speed)
         optimiser = Optimiser(self._point(start), usual, Rng(run.settings.seed))
         yield
-        began_ms, trials = run.t_ms, 0
-        laps: Iterator[None]
+        began_ms, trials, proof_after = run.t_ms, 0, _FIRST_PROOF
+        noted = len(self._timed)  # the race has logged these laps
         while True:
             done = (run.t_ms - began_ms) // ((run.settings.ms - began_ms) // 100 + 1)
             optimiser.step_size = _FIRST_STEP + (_LAST_STEP - _FIRST_STEP) * done // 100
             stride = self._stride(optimiser.best)
-            if trials and (trials >= _TRIALS_A_PROOF or self._is_last_chance(stride)):
-                trials, laps = 0, race.challenge(stride, PROOF_LAPS)
-            else:
-                stride = untried.pop(0) if untried else self._stride(optimiser.propose())
-                trials, laps = trials + 1, race.timer.lap(stride)
-            for _ in laps:
-                if self._timed and trials:
+            if trials >= proof_after or (trials and self._is_last_chance(stride)):
+                for _ in race.challenge(stride, PROOF_LAPS):
+                    optimiser.think()
+                    yield
+                trials, proof_after = 0, min(2 * proof_after, _LATEST_PROOF)
+                noted = len(self._timed)
+                continue
+            trials += 1
+            for _ in race.timer.lap(
+                untried.pop(0) if untried else self._stride(optimiser.propose())
+            ):
+                if self._timed:
                     played, speed = self._timed.pop(0)
                     if len(played) == SIZE:
                         optimiser.observe(self._point(played), speed)
-                    race.note(speed)
+                    noted -= 1
+                    if noted < 0:
+                        race.note(speed)
                 else:
                     optimiser.think()
                 yield
 
     def _is_last_chance(self, stride: list[int]) -> bool:
         """Whether a proof would no longer fit into the run after one more trial."""
-        run = self._run
-        left_ms = run.settings.ms - run.t_ms
+        run, timer = self._run, self._race.timer
         needed_ms = (PROOF_LAPS + 2) * sum(stride[2::3])
-        room = run.wheel.distance(run.leash - run.wheel.counts, 10)
-        cramped = run.leash and room < self._race.stored_speed * needed_ms // 700
-        return left_ms < (_TURNING_MS + needed_ms if cramped else needed_ms)
+        # Coasting to a stop takes about two more laps of room.
+        if (
+            run.leash
+            and run.leash - run.wheel.counts < (PROOF_LAPS + 4) * timer.strider.longest_lap
+        ):
+            needed_ms += needed_ms // 2 + (timer.turn_ms or _TURNING_MS)
+        return run.settings.ms - run.t_ms < needed_ms
 
     def _point(self, stride: list[int]) -> "array[int]":
         point = array("H", stride)

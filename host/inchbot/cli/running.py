@@ -114,9 +114,7 @@ def follow(
 
 
 def raise_on_fault(result: RunResult) -> RunResult:
-    # A gait may only wave in the air. Learning tries every height, so there it is a fault.
-    excused = result["reason"] == "no-motion" and result["mode"] not in LEARNING_MODES
-    if is_fault(result["reason"]) and not excused:
+    if is_fault(result["reason"]):
         raise InchbotError(explain(result["reason"]))
     return result
 

@@ -80,7 +80,7 @@ class Summary:
             "reason": self.reason,
         }
         if self.best_mm_s is not None:
-            figures["before_mm_s"], figures["best_mm_s"] = self.before_mm_s, self.best_mm_s
+            figures["best_mm_s"] = self.best_mm_s
             if not self.steps:  # tuning goes to and fro, so its speed is that of what it keeps
-                figures["speed_mm_s"] = self.best_mm_s
+                figures["before_mm_s"], figures["speed_mm_s"] = self.before_mm_s, self.best_mm_s
         return figures

@@ -35,7 +35,7 @@ def _speed_section(title: str, rough: bool) -> Section:
 
 SECTIONS = {
     "scratch": Section("5x5 from nothing", 200, learning.scratch, learning.scratch_figures),
-    "rough": Section("Rough builds from nothing", 100, learning.rough, learning.rough_figures),
+    "rough": Section("Rough builds from nothing", 200, learning.rough, learning.rough_figures),
     "tables": Section("Unfamiliar 5x5 tables", 200, learning.tables, learning.tables_figures),
     "random": Section(
         "Tables with no structure", 100, learning.unstructured, learning.unstructured_figures

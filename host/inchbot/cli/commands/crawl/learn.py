@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from inchbot.cli import options
+from inchbot.terminal import say
 from inchbot_firmware.learners import EXPLORATIONS, LEARNERS
 from inchbot_protocol.settings import MAX_RUN_MS, MAX_SEED
 
@@ -75,3 +76,5 @@ def learn(
             **thousandths,
         )
     options.show_result(as_json, raise_on_fault(result), describe(result))
+    if sprint and result.get("best_mm_s", 0) <= 0:
+        say("It has timed no stride that goes forwards. Give it more --seconds or --leash-mm.")

@@ -33,7 +33,7 @@ def walk(
             robot, "walk", seconds, log, backward=backward, step_ms=step_ms, leash_mm=leash_mm
         )
     options.show_result(as_json, raise_on_fault(result), describe(result))
-    if result["laps"] or result["reason"] == "no-motion":
+    if result["laps"] or result["reason"] == "nowhere":
         _warn_of_poor_gait(result["speed_mm_s"] * (-1 if backward else 1), backward, step_ms)
 
 
