@@ -57,3 +57,12 @@ def every_cycle(grid):
 
     for first in range(grid.states):
         yield from extend([first])
+
+
+def press(virtual, ms=150, times=1):
+    for _ in range(times):
+        virtual.advance(100)
+        virtual.rig.button_down = True
+        virtual.advance(ms)
+        virtual.rig.button_down = False
+    virtual.advance(500)

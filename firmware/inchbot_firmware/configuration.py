@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from inchbot_protocol.replies import SettingValues
 
 _CENTRE_US = const(1500)
+_PICO_LED = const(25)
 _UNCALIBRATED_REACH_US = const(80)  # about 7 degrees each way
 
 
@@ -69,6 +70,8 @@ def _check_pins(platform: Platform, settings: Settings) -> None:
     for name in PINS:
         pin = getattr(settings, name)
         usable = board.analog if name == "pin_battery" else board.outputs
+        if name == "pin_led" and board.pio and " W " not in platform.board:
+            usable += (_PICO_LED,)  # on a W, that pin belongs to the radio
         if pin != NO_PIN and pin not in usable:
             raise InchbotError(
                 "%s cannot be %d on this board. Use one of %s." % (name, pin, usable)

@@ -22,6 +22,8 @@ class Requests:
         self._about = b""
 
     def handle(self, verb: str, *arguments: object) -> object:
+        if self._robot.run:
+            self._robot.run.heard_ms = self._robot.run.t_ms
         try:
             return getattr(self, "on_" + verb)(*arguments)
         except InchbotError:
@@ -104,11 +106,14 @@ class Requests:
             if offset == 0:
                 described = self._robot.describe(memory.settings)
                 about = dict(described, stored=memory.stored, problems=memory.problems)
+                about["id"] = to_text(getattr(self._robot.platform.machine, "unique_id", bytes)())
                 self._about = json.dumps(about).encode()
             piece = self._about[offset : offset + CHUNK]
             if len(piece) < CHUNK:
                 self._about = b""
             return to_text(piece)
+        if name == "run" and memory.journal.unsaved_header:
+            return to_text(memory.journal.unsaved_header[offset : offset + CHUNK])
         name = {"run": HEADER, "forgotten": memory.forgotten_name}[name]
         present = name in self._storage.names()
         return to_text(self._storage.read(name, offset, CHUNK) if present else b"")
@@ -120,7 +125,20 @@ class Requests:
     def on_put(self, text: str) -> None:
         self._storage.continue_upload(from_text(text))
 
-    def on_commit(self, name: str) -> None:
+    def on_commit(self, name: str, same_step: int = 0) -> None:
         robot = self._robot
         robot.check_idle()
-        {"policy": robot.memory.accept_policy, "settings": robot.accept_settings}[name]()
+        if name == "policy":
+            robot.memory.accept_policy()
+        elif name == "settings":
+            robot.memory.accept_settings(same_step > 0)
+            robot.renew_parts()
+        else:
+            raise KeyError(name)
+
+    def on_undo(self) -> list[str]:
+        robot = self._robot
+        robot.check_idle()
+        names = robot.memory.undo()
+        robot.renew_parts()
+        return sorted({name.split("-")[0] for name in names})

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
     from inchbot_protocol.replies import Description, SettingValues
 
-_BUTTON_RUN_MS = const(10 * 60 * 1000)
+_LONG_RUN_MS = const(10 * 60 * 1000)
+_BUTTON_RUNS = (("learn", _LONG_RUN_MS), ("sprint", 30_000), ("walk", _LONG_RUN_MS))  # by presses
 
 
 class Robot:
@@ -38,8 +39,8 @@ class Robot:
         self._activity: Iterator[None] = iter(())
         self._now = platform.time.ticks_ms()
 
-    def accept_settings(self) -> None:
-        self.memory.accept_settings()
+    def renew_parts(self) -> None:
+        """Call when the settings have changed."""
         self.parts.make_way_for(self.memory.settings)
         self.parts = Parts(self.platform, self.memory.settings)
 
@@ -75,6 +76,7 @@ class Robot:
         other_encoder = settings.encoder != SCHEMA["encoder"].default
         if kind.guarded and other_encoder and "counts_per_m" in self._uncalibrated():
             raise InchbotError("The leash needs this encoder's scale: `inchbot calibrate encoder`.")
+        self.parts.wheel.reset()
         self.ending = self.parts.fault() if kind.guarded else ""
         if self.ending:
             return self.ending
@@ -87,7 +89,7 @@ class Robot:
             self.runs += 1
         memory.storage.close_upload()
         self.parts.arm.set_limits(settings)
-        self.parts.wheel.reset()
+        self.parts.wheel.reset()  # again, since writing flash takes time
         collect_often(False)
         self.run, self.mode, self._activity = run, mode, run.act()
         self._now = self.platform.time.ticks_ms()
@@ -133,7 +135,8 @@ class Robot:
                 for _ in self._activity:
                     break
             except EndRun as end:
-                self.stop(end.args[0])
+                # Whatever a failed sensor seems to show, the sensor is the cause.
+                self.stop((run.guarded and run.wheel.fault()) or end.args[0])
             except Exception as error:  # the robot must stop and stay reachable, whatever it is
                 self.ending = ""
                 self.stop("crash")
@@ -144,7 +147,7 @@ class Robot:
         self._serve_panel()
 
     def _serve_panel(self) -> None:
-        press, run = self.parts.panel.press(), self.run
+        press, run = self.parts.panel.press(counting=not self.run), self.run
         if run and (press == panel.LONG_PRESS or (press and not run.recorded)):
             self.stop("stopped")
         elif run and press:
@@ -155,10 +158,11 @@ class Robot:
             run.save()  # a hand that pauses it may reach for the switch next
         elif press:
             fresh = int(press == panel.LONG_PRESS)
+            mode, ms = _BUTTON_RUNS[0 if fresh else min(press, len(_BUTTON_RUNS)) - 1]
             try:
-                self.start("learn", {"ms": _BUTTON_RUN_MS, "fresh": fresh, "seed": self._now})
+                self.start(mode, {"ms": ms, "fresh": fresh, "seed": self._now})
             except (InchbotError, OSError, MemoryError) as error:
-                self.memory.report("The button could not start a run: %r." % error)
+                self.memory.report("The button could not start a run: %s" % error)
                 self.ending = "crash"
         if run:
             pattern = panel.PAUSED if run.paused else panel.MOVING

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
 
 _HOLD_TICKS = 1000 // TICK_MS  # a paused arm goes limp after this
+_SAVE_MS = const(19_000)
 _FAULT_REPEATS = const(3)  # checks in a row: a servo's inrush dips the supply
 
 
@@ -39,7 +40,9 @@ class Run:
         self.paused = bool(settings.paused)
         self.waiting = False  # paused and at rest
         self.leash = self.wheel.counts_in(settings.leash_mm * 1000)
-        self._fault_streak = 0
+        self.heard_ms = 0  # when the host last asked for anything
+        self._fault_streak = self._saved_ms = 0
+        self._first_walk = self.policy.walk() if self.learns else None
 
     def act(self) -> "Iterator[None]":
         raise NotImplementedError
@@ -82,7 +85,10 @@ class Run:
 
     def needs_rest(self) -> bool:
         """Whether `rest` would take time. A mode that moves without stopping asks first."""
-        return self.paused or self._memory.journal.nearly_full()
+        return self.paused or self._memory.journal.nearly_full() or self._has_unsaved_work()
+
+    def _has_unsaved_work(self) -> bool:
+        return self.learns and not self.waiting and self.t_ms - self._saved_ms > _SAVE_MS
 
     def rest(self) -> "Iterator[None]":
         """Call regularly, with the robot still: checks its health, writes flash, and pauses."""
@@ -110,20 +116,21 @@ class Run:
         return False
 
     def save(self, ending: str = "") -> None:
-        memory = self._memory
-        if self.learns and ending == "no-motion":
-            memory.recall_policy()  # a jammed wheel has taught it nonsense
-        elif self.learns:
+        memory, self._saved_ms = self._memory, self.t_ms
+        if self._first_walk and self._first_walk != self.policy.walk():
+            self._first_walk = None  # one run is one step of undo
+            memory.try_writing(memory.keep_policy)
+        if self.learns:
             memory.save_policy()
         if self.recorded:
             memory.try_writing(memory.journal.flush)
 
     def _save_if_due(self) -> None:
         memory = self._memory
+        if self._has_unsaved_work():
+            self.save()
         if self.recorded and memory.journal.nearly_full():
             memory.try_writing(memory.journal.start_segment)
-            if self.learns:
-                memory.save_policy()
 
     def on_pause(self, paused: bool) -> None:
         if bool(paused) != self.paused:

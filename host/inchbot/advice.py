@@ -28,9 +28,21 @@ _FAULTS = {
         "divider is fitted, run `inchbot config pin_battery=-1`."
     ),
     "low-battery": "The battery is low. Charge or replace the cells.",
+    "high-voltage": (
+        "The servos' supply is over 6.6 V, which would damage them. Switch it off, and use four "
+        "NiMH cells."
+    ),
+    "bad-readings": (
+        "The encoder's angle flips to and fro while the wheel stands still. Connect the AS5600's "
+        "DIR pin to GND."
+    ),
+    "blocked": (
+        "The robot is blocked: it can back away, but gets no further, as at a wall or the end of "
+        "its cable. Give it room and start again. It has kept its gait."
+    ),
     "no-motion": (
-        "The arm was told to stroke again and again, and the wheel never turned. Either the foot "
-        "never touches the floor (run `inchbot calibrate`), the wheel is stuck or off the floor "
+        "The arm went round its whole range, and the robot did not crawl. Either the foot never "
+        "touches the floor (run `inchbot calibrate`), the wheel is stuck or lifted off the floor "
         "(spin it by hand), or a servo is dead or unplugged (watch it during `inchbot doctor`)."
     ),
 }
@@ -38,6 +50,12 @@ _FAULTS = {
 
 def is_fault(reason: str) -> bool:
     return reason not in _PLAIN_ENDINGS
+
+
+def room_needed(leash_mm: int) -> str:
+    if not leash_mm:
+        return "The leash is lifted, so the robot may crawl several metres."
+    return f"The robot needs {leash_mm} mm of room: it stays within that of where it stands."
 
 
 def explain(reason: str) -> str:

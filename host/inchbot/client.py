@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Self
 
 from inchbot.advice import explain, is_fault
-from inchbot.transport.discovery import find_port
+from inchbot.transport.attendant import Attendant
+from inchbot.transport.discovery import find_port, remember
 from inchbot.transport.feed import Feed
 from inchbot.transport.link import Link, LinkError
 from inchbot.transport.serial_port import close_port, open_port
@@ -43,12 +44,15 @@ class Robot:
 
     def __init__(self, port: str) -> None:
         self.link = Link(open_port(port))
-        self._started = False
+        self._started = self._halted = False
+        self._attendant = Attendant(self.link)
         try:
             self.greet()
         except BaseException:
-            close_port(self.link.port)
+            self._release()
             raise
+        if "://" not in port:
+            remember(port)
 
     def greet(self) -> None:
         """Shake hands, and read what the robot says about itself. Needed again after a reboot."""
@@ -59,6 +63,7 @@ class Robot:
         self.about = self.link.about()
         self.settings = Settings(self.about["settings"])
         self.grid = Grid(self.settings.nx, self.settings.ny)
+        self._attendant.note_name(self.settings.name)
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +73,17 @@ class Robot:
             if self._started and not isinstance(error, LinkError):
                 self.stop()
         finally:
-            close_port(self.link.port)
+            self._release()
+
+    def _release(self) -> None:
+        self._halted = True
+        self._attendant.dismiss()
+        close_port(self.link.port)
+
+    def take_over(self, other: "Robot") -> None:
+        """Go on through another connection's port, as after a replugged cable."""
+        other._attendant.dismiss()
+        self.link.port = other.link.port
 
     def close(self) -> None:
         self.__exit__(None, None, None)
@@ -82,13 +97,24 @@ class Robot:
         senses: Senses = self.link.request("sense")
         return senses
 
-    def configure(self, changes: Changes) -> None:
-        """Store settings, all or none. A value of None restores the default."""
+    def configure(self, changes: Changes, same_step: bool = False) -> None:
+        """Store settings, all or none. A value of None restores the default.
+
+        `same_step` makes one `undo` take back both this and the change before.
+        """
         merged = {**self.about["stored"], **changes}
         stored = {name: value for name, value in merged.items() if value is not None}
         check_values(stored)
-        self.link.put("settings", json.dumps(stored, ensure_ascii=False).encode())
+        self.link.put("settings", json.dumps(stored, ensure_ascii=False).encode(), same_step)
         self.refresh()
+
+    def undo(self) -> str:
+        """Bring back the policy or calibration that was last replaced, and say which."""
+        kinds = self.link.request("undo")
+        if not kinds:
+            raise InchbotError("There is nothing to undo: no gait or calibration was replaced.")
+        self.refresh()
+        return "calibration" if "settings" in kinds else "policy"
 
     def upload(self, policy: Policy) -> None:
         self.link.put("policy", b"".join(bytes(part) for part in policy.parts()))
@@ -116,17 +142,27 @@ class Robot:
             for name, value in options.items()
             if value is not None
         }
-        fault = self.link.request("start", mode, given | {"ms": max(1, round(seconds * 1000))})
+        with self.link.lock:
+            if self._halted:
+                raise RunOverError("It was stopped.")
+            fault = self.link.request("start", mode, given | {"ms": max(1, round(seconds * 1000))})
         if fault:
             raise InchbotError(explain(fault))
-        self._started = True
+        self._started, self._attendant.heartbeat = True, mode == "service"
+
+    def halt(self) -> None:
+        """Stop it from another thread, and refuse to start it again."""
+        with self.link.lock:
+            if not self._halted:
+                self._halted = True
+                self.link.request("stop")
 
     def stop(self) -> None:
         """Stop moving, and return once the robot has saved what it learned."""
         self.link.request("stop")
         while self.status()["mode"] != "idle":
             self.link.wait()
-        self._started = False
+        self._started = self._attendant.heartbeat = False
 
     def tell(self, order: str, *arguments: int | str) -> None:
         """Give the run an order: pause, step, pose, reward or set."""

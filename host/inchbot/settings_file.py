@@ -2,17 +2,20 @@
 
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from inchbot.files import read_json_object, write_whole
 from inchbot.notation import parse_grid
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.events import ADJUSTABLE
 from inchbot_protocol.replies import About
-from inchbot_protocol.settings import AUTO, SCHEMA, Settings, check_values
+from inchbot_protocol.settings import AUTO, CALIBRATION, SCHEMA, Settings, check_values
 
 FORMAT = "inchbot-settings"
 VERSION = 1
+OWN = ("name", *CALIBRATION)  # what belongs to one robot alone
 
 
 def readable(settings: Settings) -> dict[str, str | float]:
@@ -31,6 +34,8 @@ def parse(name: str, value: object) -> dict[str, int | str | None]:
     name, text = name.strip().lower().replace("-", "_"), str(value).strip()
     if name not in (*SCHEMA, "grid"):
         raise InchbotError(f"There is no setting '{name}'. `inchbot config` lists them.")
+    if text.encode(errors="replace").decode() != text:
+        raise InchbotError(f"The {name} is not valid text. Type it in a UTF-8 terminal.")
     if value is None:
         return dict.fromkeys(("nx", "ny") if name == "grid" else (name,))
     changes: dict[str, int | str | None]
@@ -59,16 +64,35 @@ def _thousandths(name: str, text: str) -> int:
     return round(share * 1000)
 
 
-def write_settings_file(about: About, path: Path) -> None:
+def write_settings_file(about: About, path: Path, only: Collection[str] = ()) -> None:
     """Limits that were never calibrated stay out, or importing would pass them off as measured."""
-    settings = readable(Settings(about["settings"]))
-    for name in about["uncalibrated"]:
-        del settings[name]
-    document = {"format": FORMAT, "version": VERSION, "settings": settings}
+    settings = {
+        name: value
+        for name, value in readable(Settings(about["settings"])).items()
+        if name not in about["uncalibrated"] and (name in only or not only)
+    }
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "robot": about.get("id"),
+        "settings": settings,
+    }
     write_whole(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
 
 
-def read_settings_file(path: Path) -> dict[str, int | str | None]:
+class SettingsFile(NamedTuple):
+    changes: dict[str, int | str | None]
+    robot: object  # the id of the robot that it came from, if it says
+
+    def is_from(self, about: About) -> bool:
+        """An older file has only the name to go by, and suits a robot with none of its own."""
+        if self.robot:
+            return self.robot == about.get("id")
+        same_name = self.changes.get("name") in (None, about["settings"]["name"])
+        return same_name or not about["stored"].keys() & OWN
+
+
+def read_settings_file(path: Path) -> SettingsFile:
     document = read_json_object(path, "a settings file")
     settings = document.get("settings")
     if document.get("format") != FORMAT or not isinstance(settings, dict):
@@ -76,6 +100,7 @@ def read_settings_file(path: Path) -> dict[str, int | str | None]:
     if document.get("version") != VERSION:
         raise InchbotError(f"The version of {path} is not {VERSION}. Update inchbot.")
     try:
-        return {key: new for item in settings.items() for key, new in parse(*item).items()}
+        changes = {key: new for item in settings.items() for key, new in parse(*item).items()}
     except InchbotError as error:
         raise InchbotError(f"Cannot use {path}. {error}") from error
+    return SettingsFile(changes, document.get("robot"))

@@ -35,6 +35,9 @@ FAULTS = (
     "servo-power-off",
     "low-battery",
     "no-motion",
+    "blocked",
+    "bad-readings",
+    "high-voltage",
 )
 STEERED_BY = ("learner", "person", "leash")
 BY_LEARNER, BY_PERSON, BY_LEASH = range(3)

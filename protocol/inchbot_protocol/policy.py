@@ -65,6 +65,10 @@ class Policy:
         """The states of the cycle in which greedy moves end, lowest state first."""
         return self.grid.cycle_from(self.start, self.best_action)
 
+    def walk(self) -> list[int]:
+        """What `walk` plays, to tell whether that has changed. Empty if there is nothing."""
+        return [] if self.is_blank() else list(self.stride) or self.gait()
+
     def is_blank(self) -> bool:
         return not (any(self.q) or any(self.visits))
 

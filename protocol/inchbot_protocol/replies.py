@@ -46,6 +46,7 @@ class Description(TypedDict):
 class About(Description):
     stored: SettingValues  # those that the user has set
     problems: list[str]
+    id: NotRequired[str]  # the chip's own number; firmware 0.1.0 gives none
 
 
 class RunHeader(Description):

@@ -51,7 +51,7 @@ class Settings:
     name = _setting("inchbot", 1, 48)
     nx = _setting(5, MIN_SIDE, MAX_SIDE)
     ny = _setting(5, MIN_SIDE, MAX_SIDE)
-    leash_mm = _setting(1000, 0, 100_000)
+    leash_mm = _setting(500, 0, 100_000)
     stall_stop = _setting(1, 0, 1)
     learner = _setting("fast", 1, 16)
     explore = _setting("greedy", 1, 16)
@@ -104,12 +104,22 @@ RUN_OPTIONS = _rules_of(RunSettings)
 PINS = ("pin_gx", "pin_gy", "pin_a", "pin_b", "pin_button", "pin_led", "pin_battery")
 LIMITS = ("gx_first_us", "gx_last_us", "gy_first_us", "gy_last_us")
 CALIBRATION = LIMITS + ("counts_per_m",)
+MEASURED = CALIBRATION + ("encoder",)  # the scale is that of one sensor
 LEARNING_MODES = ("learn", "sprint")  # those in which a learner takes single steps
 LEARNING = ("learner", "explore", "gamma", "alpha", "epsilon")
 
 
 def _defaults(rules: dict[str, Rule]) -> "dict[str, int | str]":
     return {name: rule.default for name, rule in rules.items()}
+
+
+def moves_differ(old: Settings, new: Settings) -> bool:
+    """Whether a new calibration makes what was learned meaningless. Learning mends a tenth."""
+    gx_range, gy_range = old.gx_last_us - old.gx_first_us, old.gy_last_us - old.gy_first_us
+    for name, scale in zip(CALIBRATION, (gx_range, gx_range, gy_range, gy_range, old.counts_per_m)):
+        if 10 * abs(getattr(new, name) - getattr(old, name)) > abs(scale):
+            return True
+    return False
 
 
 def check_values(values: "Mapping[str, object]", rules: dict[str, Rule] = SCHEMA) -> None:

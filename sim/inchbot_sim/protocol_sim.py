@@ -1,5 +1,6 @@
 """pyserial's handler for sim:// addresses, which it finds by this module's name."""
 
+import errno
 import re
 import time
 from pathlib import Path
@@ -16,7 +17,7 @@ from inchbot_sim.virtual.address import parse_address
 from inchbot_sim.virtual.robot import VirtualRobot
 
 _MARK = "virtual-robot"  # says that a folder is a robot's flash
-_PLAIN_NAMES = re.compile(r"settings|run|upload|saving|log-\d+", re.IGNORECASE)
+_PLAIN_NAMES = re.compile(r"settings|run|upload|saving|swap|log-\d+|undo-.*", re.IGNORECASE)
 _MOST_CATCHING_UP_MS = 1000  # a host that was suspended does not replay all that time
 
 
@@ -37,6 +38,12 @@ def _refuse_strangers(flash: Path) -> None:
     (flash / _MARK).touch()
 
 
+class _InUse(OSError):
+    def __init__(self, flash: Path) -> None:
+        super().__init__(errno.EBUSY, "busy")
+        self.place = str(flash)
+
+
 class Serial(serial.SerialBase):
     """Waiting in `read` lets robot time pass: at once, or at `pace` times the wall clock."""
 
@@ -52,10 +59,8 @@ class Serial(serial.SerialBase):
         try:
             self._lock.acquire(blocking=False)
         except filelock.Timeout:
-            raise InchbotError(
-                "The virtual robot is busy in another program. Close that one, or use another "
-                "robot with sim://?flash=DIR."
-            ) from None
+            raise _InUse(flash) from None
+        self.place = flash
         self.virtual = VirtualRobot(rig, flash)
         self._simulated_until = time.monotonic()
         self.is_open = True

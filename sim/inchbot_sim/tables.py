@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -43,7 +44,7 @@ def read_table(path: Path | str) -> RewardTable:
     try:
         if len(data) > MAX_BYTES:
             raise InchbotError("It is over 1 MB, the limit for a reward table. Check the path.")
-        return parse_table(data.decode("utf-8-sig", "replace"))
+        return parse_table(data.decode(json.detect_encoding(data), "replace"))
     except InchbotError as error:
         raise InchbotError(f"Cannot read {path}. {error}") from None
 

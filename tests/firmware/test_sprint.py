@@ -53,8 +53,8 @@ def test_a_sprint_turns_at_the_leash_and_stays_within_the_limits(robot, virtual)
         places.append(virtual.rig.body.pose().x_mm)
         pulses += [tuple(virtual.rig.pulses_us)] * all(virtual.rig.pulses_us)
     assert robot.status()["ending"] == "time"
-    turn = int(np.argmax(np.array(places) > 750))
-    assert turn and min(places[turn:]) < 100 and max(places) < 1000
+    turn = int(np.argmax(np.array(places) > 300))
+    assert turn and min(places[turn:]) < 100 and max(places) < 500
     low, high = np.sort(np.reshape(virtual.rig.limits_us, (2, 2))).T
     assert np.all((low <= pulses) & (pulses <= high))
     assert np.abs(np.diff(pulses, axis=0)).max() <= 6660 / 100 + 1

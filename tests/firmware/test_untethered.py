@@ -6,15 +6,7 @@ import pytest
 
 from inchbot_firmware.persistence.storage import Storage
 from inchbot_protocol.errors import InchbotError
-from support import packed
-
-
-def press(virtual, ms=150):
-    virtual.advance(100)
-    virtual.rig.button_down = True
-    virtual.advance(ms)
-    virtual.rig.button_down = False
-    virtual.advance(500)
+from support import packed, press
 
 
 def watch(virtual, ms, what):
@@ -76,6 +68,26 @@ def test_the_button_starts_pauses_and_stops_and_the_led_follows(robot, virtual):
     assert not robot.status()["paused"]
     press(virtual, 2500)
     assert robot.status()["mode"] == "idle"
+
+
+def test_two_presses_sprint_and_three_walk(robot, virtual):
+    press(virtual, times=2)
+    assert robot.status()["mode"] == "sprint"
+    virtual.advance(31_000)
+    press(virtual, times=3)
+    assert robot.status()["mode"] == "walk"
+    assert list(robot.feed())[-1]["x_mm"] > 250
+
+
+def test_a_long_button_run_on_the_largest_grid_keeps_its_whole_log(robot, virtual):
+    robot.configure({"nx": 16, "ny": 16, "learner": "q", "leash_mm": 0})
+    robot.start("learn", 1200)
+    virtual.advance(1_201_000)
+    *log, end = robot.feed()
+    assert (end["t_ms"], sum(record["type"] == "step" for record in log)) == (
+        1_200_000,
+        end["step"],
+    )
 
 
 def test_a_long_press_learns_afresh_and_keeps_what_it_forgot(robot, virtual):

@@ -164,7 +164,7 @@ def test_tuning_beats_every_even_pace_within_the_servos_limits_and_the_leash():
     world = physics_world("mujoco")
     run = Watched(world, "tune", ms=60_000)
     run.assert_gentle()
-    assert (run.ending, run.turns(700) >= 2, run.farthest < 1000) == ("time", True, True)
+    assert (run.ending, run.turns(250) >= 2, run.farthest < 500) == ("time", True, True)
     tuned = walking_speed(world, run.policy, 0)
     assert tuned >= 1.25 * max(world.speed_at(world.best, ms) for ms in (20, 30, 40, 50, 60))
 

@@ -21,7 +21,13 @@ REMEDIES = {
     "foot-never-touches": "never touches",
     "wheel-stuck": "wheel is stuck",
     "brownout": "brownout",
+    "high-voltage": "over 6.6 V",
+    "swapped-servos": "plugs are swapped",
+    "noisy-encoder": "Reseat",
+    "floating-dir": "DIR pin",
+    "lifted": "lifted",
 }
+LEARNS_REGARDLESS = ("weak-magnet", "swapped-servos", "noisy-encoder")
 
 
 def is_blank(cli):
@@ -35,12 +41,15 @@ def test_doctor_passes_a_sound_robot(cli, world):
     assert len(checks) > 9 and all(check["ok"] for check in checks)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", sorted(set(FAULTS) - {"wall"}))
 def test_doctor_and_learn_name_each_fault(cli, fault):
     port = ("--port", f"sim://?fault={fault}")
     (failed,) = [check for check in cli.json("doctor", *port, code=1)["checks"] if not check["ok"]]
     assert REMEDIES[fault] in failed["advice"]
-    assert REMEDIES[fault] in cli.error("learn", *port, "--seed", 1)
+    if fault in LEARNS_REGARDLESS:
+        assert cli.json("learn", *port, "--seed", 1)["best_mm_s"] > 100
+    else:
+        assert REMEDIES[fault] in cli.error("learn", *port, "--seed", 1)
 
 
 def test_a_jammed_wheel_does_not_cost_the_gait(cli):
@@ -125,7 +134,7 @@ def test_settings_move_between_robots_through_any_editor(cli, encoding):
     assert (mine["name"], mine["grid"], mine["gamma"]) == ("Zoë 🐛", "7x4", 0.85)
     text = Path("a.json").read_text(encoding="utf-8")
     Path("a.json").write_text(text, encoding=encoding, newline="\r\n")
-    assert cli.json("config", "--import=a.json", "--port=sim://?flash=other") == mine
+    assert cli.json("config", "--import=a.json", "--whole", "--port=sim://?flash=other") == mine
     assert cli.json("config", "gamma=", "grid=", *SIM) == mine | {"gamma": "auto", "grid": "5x5"}
 
 

@@ -67,7 +67,7 @@ def test_edited_settings_are_valid_or_refused(route, value):
     document = json.loads((SAMPLES / "settings-1.json").read_text(encoding="utf-8"))
     Path("settings.json").write_text(json.dumps(replace_somewhere(document, [2, *route], value)))
     with contextlib.suppress(InchbotError):
-        assert {type(v) for v in read_settings_file(Path("settings.json")).values()} <= {
+        assert {type(v) for v in read_settings_file(Path("settings.json")).changes.values()} <= {
             int,
             str,
             type(None),

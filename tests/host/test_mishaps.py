@@ -10,7 +10,6 @@ import pytest
 
 from inchbot.cli.running import stop_requests
 from inchbot.client import Robot
-from inchbot.policy_file import read_policy_file, write_policy_file
 from inchbot.setup import diagnosis
 from support import TEXTBOOK
 
@@ -29,17 +28,6 @@ def test_ctrl_c_before_a_run_starts_nothing_and_forgets_nothing(cli, monkeypatch
     monkeypatch.setattr(Robot, "download", interrupted)
     assert cli.json("learn", *SIM, "--fresh", code=1) == {"error": "Aborted."}
     assert {path: path.read_bytes() for path in Path("flash").iterdir()} == before
-
-
-def test_learning_that_drops_a_tuned_gait_keeps_a_copy(cli):
-    cli("train", "--gait", "down left up right", "-o", "tuned.json")
-    policy = read_policy_file(Path("tuned.json"))
-    policy.stride.extend([0, 0, 100, 500, 500, 100])
-    write_policy_file(policy, Path("tuned.json"))
-    cli("upload", "tuned.json", *SIM)
-    message = cli("learn", *SIM, "--steps", 60, "--seed", 1).stderr
-    assert "`inchbot tune` again" in message
-    assert read_policy_file(Path(message.split('"')[1])).stride == policy.stride
 
 
 @pytest.mark.parametrize("unused", ["--gamma=0.5", "--explore=softmax", "--learner=vi --alpha=0"])

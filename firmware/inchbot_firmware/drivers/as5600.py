@@ -1,6 +1,7 @@
 """The AS5600 magnetic angle sensor. It is only ever read: one register burns settings for good."""
 
 from inchbot_firmware.boards import BOARDS
+from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.encoder import Encoder
 from inchbot_firmware.platform import Platform
 from inchbot_protocol.settings import Settings
@@ -13,6 +14,10 @@ MAGNET_DETECTED = 0x20
 MAGNET_WEAK = 0x10
 MAGNET_STRONG = 0x08
 COUNTS_PER_TURN = 4096
+_JUMP = const(256)  # no wheel changes its speed by this many counts a reading
+_MOST_HELD = const(6)  # readings
+_AT_REST = const(4)
+_FLIP_DOUBT = const(50)  # for each flip, less one for each reading
 
 
 class AS5600(Encoder):
@@ -25,25 +30,70 @@ class AS5600(Encoder):
         )
         self._word = bytearray(2)
         self._byte = bytearray(1)
+        self._jumps = self._flips = 0
+        self.reset()
+
+    def reset(self) -> None:
         self._angle = -1
+        self._change = self._speed = 0  # in the last reading, and in the last that was believed
+        self._held = self._held_readings = self._doubt = 0
+        self._lost = False
 
     def moved(self) -> int:
-        """Right as long as the wheel makes less than half a turn between calls."""
+        """Right as long as the wheel makes less than half a turn between calls.
+
+        A sudden jump is held back until the next readings show whether the wheel really went there.
+        """
         word = self._word
         self._i2c.readfrom_mem_into(ADDRESS, RAW_ANGLE, word)
-        before, self._angle = self._angle, (word[0] << 8 | word[1]) & 4095
-        return 0 if before < 0 else ((self._angle - before + 2048) & 4095) - 2048
+        angle = (word[0] << 8 | word[1]) & 4095
+        before = angle if self._angle < 0 else self._angle
+        change = _wrap(angle - before)
+        sudden = abs(change - self._change) > _JUMP
+        if sudden or self._lost:
+            self._lost = not self._register(STATUS) & MAGNET_DETECTED
+        if self._doubt:
+            self._doubt -= 1
+        # A floating DIR pin mirrors the angle of a wheel at rest.
+        if abs(_wrap(angle + before)) <= _AT_REST < abs(change) // 8 and (
+            abs(self._change) <= _AT_REST or self._doubt
+        ):
+            self._flips += 1
+            self._doubt = min(self._doubt + _FLIP_DOUBT, 3 * _FLIP_DOUBT)
+        if self._lost or self._doubt > 2 * _FLIP_DOUBT:
+            raise OSError("The angle means nothing")
+        self._angle, self._change = angle, change
+        self._held += change
+        self._held_readings += 1
+        if sudden and self._held_readings < _MOST_HELD:
+            return 0
+        total, expected = self._held, self._speed * self._held_readings
+        came_back = abs(_wrap(total) - expected) <= _JUMP and abs(self._speed) <= _JUMP
+        if self._held_readings > 1 and came_back:
+            self._jumps += 1
+            total = _wrap(total)
+        self._speed, self._held, self._held_readings = change, 0, 0
+        return total
 
     def _register(self, number: int) -> int:
         self._i2c.readfrom_mem_into(ADDRESS, number, self._byte)
         return self._byte[0]
 
     def fault(self) -> str:
-        status = self._register(STATUS)
-        if not status & MAGNET_DETECTED:
+        if not self._register(STATUS) & MAGNET_DETECTED:
             return "no-magnet"
-        return "weak-magnet" if status & MAGNET_WEAK else ""
+        return "bad-readings" if self._doubt > 2 * _FLIP_DOUBT else ""
 
     def details(self) -> dict[str, int]:
-        strong = self._register(STATUS) & MAGNET_STRONG
-        return {"gain": self._register(GAIN), "too_strong": 1 if strong else 0}
+        status = self._register(STATUS)
+        return {
+            "gain": self._register(GAIN),
+            "too_strong": status // MAGNET_STRONG & 1,
+            "too_weak": status // MAGNET_WEAK & 1,  # the gain is at its top, but the angle is good
+            "jumps": self._jumps,
+            "flips": self._flips,
+        }
+
+
+def _wrap(counts: int) -> int:
+    return ((counts + 2048) & 4095) - 2048

@@ -10,6 +10,7 @@ DIVIDER = 3
 REFERENCE_MV = 3300
 OFF_BELOW_MV = 2000
 LOW_BELOW_MV = 4200  # four NiMH cells at 1.05 V have almost nothing left
+HIGH_ABOVE_MV = 6600  # four new alkaline cells give 6.4 V
 
 
 class Battery:
@@ -29,6 +30,8 @@ class Battery:
 
     def fault(self) -> str:
         level = self.millivolts()
+        if level > HIGH_ABOVE_MV:
+            return "high-voltage"
         if level < 0 or level >= LOW_BELOW_MV:
             return ""
         return "low-battery" if level >= OFF_BELOW_MV else "servo-power-off"

@@ -14,6 +14,9 @@ class Encoder:
         """The counts since the last call."""
         raise NotImplementedError
 
+    def reset(self) -> None:
+        """A run begins, and nobody has watched the wheel since the last."""
+
     def fault(self) -> str:
         """A name from events.FAULTS, or "" if the sensor knows of none."""
         return ""

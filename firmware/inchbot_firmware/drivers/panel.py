@@ -7,8 +7,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-SHORT_PRESS = 1
-LONG_PRESS = 2
+LONG_PRESS = -1
+_GAP_TICKS = 400 // TICK_MS  # the longest between presses that count together
 _DEBOUNCE_TICKS = 30 // TICK_MS
 _LONG_TICKS = 2000 // TICK_MS
 
@@ -26,23 +26,32 @@ class Panel:
         self._led = None if led_pin == NO_PIN else pin(led_pin, pin.OUT, value=0)
         self._lit = 0
         self._held = _LONG_TICKS  # a button that is down at power-on starts nothing
-        self._released = 0
+        self._released = self._presses = 0
 
     def is_down(self) -> bool:
         return self._button is not None and not self._button.value()
 
-    def press(self) -> int:
-        """Call once a tick. A short press counts on release, a long one while still held."""
+    def press(self, counting: bool) -> int:
+        """Call once a tick. Returns how many short presses have ended, or LONG_PRESS in mid-press.
+
+        Counting means waiting a moment for another press.
+        """
         if self.is_down():
             self._released = 0
             self._held = min(self._held + 1, _LONG_TICKS + 1)
-            return LONG_PRESS if self._held == _LONG_TICKS else 0
-        if self._held:
-            self._released += 1
-            if self._released >= _DEBOUNCE_TICKS:
-                held, self._held = self._held, 0
-                return SHORT_PRESS if _DEBOUNCE_TICKS <= held < _LONG_TICKS else 0
-        return 0
+            if self._held != _LONG_TICKS:
+                return 0
+            self._presses = 0
+            return LONG_PRESS
+        self._released = min(self._released + 1, _GAP_TICKS)
+        if self._held and self._released >= _DEBOUNCE_TICKS:
+            self._presses += _DEBOUNCE_TICKS <= self._held < _LONG_TICKS
+            self._held = 0
+        if counting and self._released < _GAP_TICKS:
+            return 0
+        presses = self._presses
+        self._presses = 0
+        return presses
 
     def ignore_this_press(self) -> None:
         if self._held:

@@ -62,17 +62,20 @@ class Wheel:
         return True
 
     def reset(self) -> None:
+        self.sensor.reset()
         self.update(False)
-        self.counts = 0
+        self.counts = self._failures = 0
 
     def settle(self) -> "Generator[None, None, int]":
         return settle(lambda: self.counts, self.jitter)
 
     def fault(self) -> str:
-        try:
-            return self.sensor.fault()
-        except OSError:
-            return "no-encoder"
+        for _ in range(_TOLERATED_FAILURES + 1):
+            try:
+                return self.sensor.fault()
+            except OSError:
+                self.read_errors += 1
+        return "no-encoder"
 
     def distance(self, counts: int, per_mm: int) -> int:
         """Counts in 1/per_mm of a millimetre, rounded, in stages that stay small integers."""

@@ -5,6 +5,7 @@ from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.learners import LEARNERS
 from inchbot_firmware.modes.stepping import Stepping, whole_number
 from inchbot_firmware.motion.homing import Homing
+from inchbot_firmware.motion.keeping import GaitKeeper
 from inchbot_firmware.motion.racing import PROOF_LAPS, Race
 from inchbot_firmware.motion.stall import StallWatch
 from inchbot_firmware.persistence.memory import Memory
@@ -36,7 +37,8 @@ class Learn(Stepping):
         self._stall = StallWatch(self)
         self.gait: list[int] = []
         self.steady = 0  # steps for which that gait has stood
-        self._first_gait = [] if self.policy.is_blank() else self.policy.gait()
+        self._keeper = GaitKeeper(self)
+        self._first_gait = self.policy.gait()
         self._timed_gait: list[int] = []
         # A run of so many steps makes nothing else, and on a stand or in a table laps show nothing.
         self.times_laps = bool(settings.stall_stop) and not settings.steps
@@ -55,9 +57,10 @@ class Learn(Stepping):
             yield from self.order or self._take_step(-1)
             self.order = None
             self.check_steps()
-            if not self.paused and self._stall.suspects():
+            laps_are_due = not self.paused and self.laps_are_due()
+            if not self.paused and self._stall.suspects(laps_are_due):
                 yield from self._between_steps(self._stall.check())
-            elif not self.paused and self.laps_are_due():
+            elif laps_are_due:
                 yield from self._between_steps(self.play_laps())
 
     def laps_are_due(self) -> bool:
@@ -112,13 +115,14 @@ class Learn(Stepping):
         self.step += 1
         x_tenths, pushed = self.x_tenths(), self._was_pushed(coasted)
         self.record(events.Step(state, action, reward, x_tenths, steered_by, feedback, pushed))
+        slot, moved = self.grid.slot(state, action), self.mark - began_at
+        if self._stall.note_step(slot, moved) and self.gait:
+            self._keeper.note_new_ground(self.gait)
         update = yield from self.learner.learn(state, action, None if pushed else reward + feedback)
 
         if self.settings.explain:
             self.record(update)
         self._note_gait()
-        if self.settings.stall_stop:
-            self._stall.note_step(self.grid.slot(state, action), self.mark - began_at)
 
     def _was_pushed(self, coast_ticks: int) -> bool:
         """Whether the wheel turned on for longer than this robot coasts.
@@ -145,12 +149,15 @@ class Learn(Stepping):
         yield from self.learner.finish_thinking()
         if self.step:
             self._note_gait()
-            if self.gait != self._first_gait and not self.times_laps:
-                self.policy.stride = self.policy.stride[:0]
 
     def save(self, ending: str = "") -> None:
-        jammed = ending and self._first_gait and self._stall.suspects()  # with no time to be sure
-        super().save("no-motion" if jammed else ending)
+        if ending in ("no-motion", "blocked") or (ending and self._stall.suspects()):
+            self._memory.recall_table()  # a wheel that cannot turn has taught it nonsense
+        if not self._memory.in_table:
+            self._keeper.update_stride()
+        elif self.policy.gait() != self._first_gait:
+            self.policy.stride = self.policy.stride[:0]
+        super().save(ending)
 
     def on_step(self, action: int = -1) -> None:
         """One step while paused: the given move, or else the learner's."""

@@ -1,13 +1,17 @@
 """Single moves, each ordered by the host."""
 
+from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.servo import FULL_RANGE
 from inchbot_firmware.modes.stepping import Stepping, whole_number
+from inchbot_firmware.run import EndRun
 from inchbot_protocol import events
 from inchbot_protocol.settings import LIMITS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+
+_HOST_LOST_MS = const(1500)
 
 
 class Manual(Stepping):
@@ -55,6 +59,11 @@ class Service(Manual):
     overridable = ("leash_mm",) + LIMITS
     recorded = False
     guarded = False
+
+    def watch(self, elapsed_ms: int) -> None:
+        super().watch(elapsed_ms)
+        if self.t_ms - self.heard_ms > _HOST_LOST_MS:
+            raise EndRun("stopped")  # or the servos would stay loaded
 
     def get_ready(self) -> "Iterator[None]":
         yield from ()  # nothing moves before the first order

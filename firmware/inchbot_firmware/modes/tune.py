@@ -1,7 +1,7 @@
 """Makes the stride that `walk` plays faster."""
 
 from inchbot_firmware.drivers.parts import Parts
-from inchbot_firmware.motion.striding import Strider, require_gait
+from inchbot_firmware.motion.striding import require_gait
 from inchbot_firmware.motion.tuning import Tuner
 from inchbot_firmware.persistence.memory import Memory
 from inchbot_firmware.run import Run
@@ -24,4 +24,13 @@ class Tune(Run):
     def act(self) -> "Iterator[None]":
         gait = self.policy.gait()
         self.record(events.Gait(gait))
-        yield from self._tuner.tune(list(self.policy.stride) or Strider(self).grid_stride(gait))
+        timer = self._tuner.timer
+        timer.ends_at_home = self.leash > 0
+        for _ in self._tuner.tune(list(self.policy.stride) or timer.strider.grid_stride(gait)):
+            if timer.ways_back and timer.ms_left() < 0:
+                break
+            yield
+        yield from timer.go_home()
+        self.arm.relax()
+        while True:  # until its time is up
+            yield

@@ -54,7 +54,7 @@ class Walk(Run):
                     played_ms += yield from self._strider.lap(stride)
                 if self._strider.is_stuck():
                     has_walked = abs(self.wheel.counts - free_at) > self.wheel.counts_in(_WALKED_UM)
-                    yield from probe(self)
+                    yield from probe(self, -1 if backward else 1)
                     if not has_walked:  # or else a few laps were misread
                         raise EndRun("nowhere")
                     yield from self._strider.go_to_start(stride)

@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 # The body answers a pulse late, and coasts on. So a lap is timed from this long after its start to
 # this long after the next lap's, or its last stroke would be credited to that one.
 _LAG_MS = const(90)
-_RUNWAY_MM = const(600)  # with a shorter leash, the robot also uses the room behind its start
+_RUNWAY_MM = const(500)  # with a shorter leash, the robot also uses the room behind its start
 _PATIENCE = const(3)
+_HOMING_MS = const(1200)  # to stop, set off backwards, and stop again
+_BACK_UM_S = const(60_000)  # a guess, until it has crawled back
 
 
 class LapTimer:
@@ -27,6 +29,8 @@ class LapTimer:
         self.ways_back: list[list[int]] = []  # each is given up for the next if it gains no ground
         self._timing: tuple[list[int], int, int, int] | None = None  # stride, counts, ms, rests
         self.persists = False  # even if laps that fit within the leash are rare
+        self.ends_at_home = False
+        self._back_rate = run.wheel.counts_in(_BACK_UM_S) + 1  # in counts a second
         self._has_timed = False
         self.turn_ms = 0  # how long the last turn at the leash took
         self._turns = 0  # since a lap was last timed
@@ -59,6 +63,25 @@ class LapTimer:
             except AtLeash:
                 yield from self._pull_up()
 
+    def ms_left(self, further: int = 0) -> int:
+        """For laps, once it is this many counts further out."""
+        run = self._run
+        left_ms = run.settings.ms - run.t_ms
+        if self.ends_at_home:
+            left_ms -= _HOMING_MS + abs(run.wheel.counts + further) * 1000 // self._back_rate
+        return left_ms
+
+    def go_home(self) -> "Iterator[None]":
+        run, near = self._run, self.strider.longest_lap // 2
+        yield from self._pull_up()
+        if run.wheel.counts > near:
+            yield from self._crawl_back(near, run.settings.ms)
+        try:
+            while run.wheel.counts < -near and run.policy.stride and not self.strider.is_stuck():
+                yield from self.strider.lap(run.policy.stride)
+        except AtLeash:
+            pass
+
     def _mark(self, stride: list[int]) -> None:
         run, rests = self._run, self.strider.rests
         before, self._timing = self._timing, (stride, run.wheel.counts, run.t_ms, rests)
@@ -68,14 +91,14 @@ class LapTimer:
             self.timed.append((before[0], tenths * 1000 // (run.t_ms - before[2])))
 
     def _turn_round(self) -> "Iterator[None]":
-        began_ms = self._run.t_ms
+        run = self._run
+        began_ms = run.t_ms
         yield from self._pull_up()
-        if self._run.wheel.counts > 0:
-            self.strider.turning_side = -1
-            yield from self._crawl_back()
-            yield from self._pull_up()
-            self.strider.turning_side = 1
-        self.turn_ms = self._run.t_ms - began_ms
+        if run.wheel.counts > 0:
+            goal = min(0, run.leash - run.wheel.counts_in(_RUNWAY_MM * 1000))
+            # Going further back than there is time to come forward again would be wasted.
+            yield from self._crawl_back(goal, (run.t_ms + run.settings.ms) // 2)
+        self.turn_ms = run.t_ms - began_ms
 
     def _pull_up(self) -> "Iterator[None]":
         """A stride may begin with a move outwards, so on the wrong side it gets another try."""
@@ -85,11 +108,9 @@ class LapTimer:
         if -strider.turning_side * run.wheel.counts + strider.lunge * 3 // 2 >= run.leash:
             raise EndRun("leash")
 
-    def _crawl_back(self) -> "Iterator[None]":
+    def _crawl_back(self, goal: int, until_ms: int) -> "Iterator[None]":
         run, wheel, ways = self._run, self._run.wheel, self.ways_back
-        goal = min(0, run.leash - wheel.counts_in(_RUNWAY_MM * 1000))
-        # Going further back than there is time to come forward again would be wasted.
-        until_ms = (run.t_ms + run.settings.ms) // 2
+        began_at, began_ms, self.strider.turning_side = wheel.counts, run.t_ms, -1
         first, nearest, idle_laps = self._nearest(ways[0]), run.leash, 0
         while wheel.counts > goal and run.t_ms < until_ms:
             try:
@@ -99,15 +120,19 @@ class LapTimer:
                 nearest = min(nearest, wheel.counts)
             except AtLeash:
                 if wheel.counts < 0:
-                    return
+                    break
                 yield from self._pull_up()
                 first, idle_laps = self._nearest(ways[0]), idle_laps + 1
             if idle_laps > (1 if len(ways) > 1 else _PATIENCE):
                 ways.pop(0)
                 if not ways:
-                    yield from probe(run)
+                    yield from probe(run, -1)
                     raise EndRun("leash")
                 first, idle_laps = self._nearest(ways[0]), 0
+        if wheel.counts < began_at // 2:
+            self._back_rate = (began_at - wheel.counts) * 1000 // (run.t_ms - began_ms) + 1
+        yield from self._pull_up()
+        self.strider.turning_side = 1
 
     def _nearest(self, stride: "Sequence[int]") -> int:
         """The index of the segment that passes nearest to the arm."""

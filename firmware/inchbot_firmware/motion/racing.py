@@ -8,6 +8,7 @@ from array import array
 from inchbot_firmware.compiler import const
 from inchbot_firmware.motion.homing import backward_gait
 from inchbot_firmware.motion.lap_timer import LapTimer
+from inchbot_firmware.motion.stall import probe
 from inchbot_firmware.motion.striding import CLEAR_UM
 from inchbot_firmware.run import Run
 from inchbot_firmware.search.openings import SHAPES, opening, ranked_loops, reverse
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 PROOF_LAPS = const(3)
 _LEAST_GAIN = const(10)
-_GAIT_SLOWDOWNS = (1, 3, 8)  # times the servos' least time
+_GAIT_SLOWDOWNS = (1, 4, 8)  # times the servos' least time; 3 would pass for an untimed gait
 
 
 class Race:
@@ -48,6 +49,10 @@ class Race:
         gained_um = 0
         if current:
             speeds = yield from self._time(current, PROOF_LAPS + 1)
+            if policy.stride and _median(speeds) < speeds[-1] // 2 + _LEAST_GAIN:
+                yield from probe(run)  # a wall or a hand is no reason to give it up
+                yield from timer.go_to_start(current)
+                speeds = yield from self._time(current, PROOF_LAPS + 1)
             self.stored_speed = _median(speeds)
             self._bar = max(0, speeds[-1] + abs(self.stored_speed) // 50) + _LEAST_GAIN
             self.note(self.stored_speed)

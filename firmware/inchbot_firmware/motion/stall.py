@@ -7,37 +7,49 @@ from inchbot_protocol.grid import joint_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Generator, Iterator
 
-_FIRST_PATIENCE = const(24)  # moves of one joint
-_MOST_MISSED_REWARDS = const(3)  # so few that a learner has not yet unlearned its gait
+_SLOWDOWN = const(2)
+_IDLE_MOVES = const(24)  # of one joint
+_MISSED_REWARDS = const(3)  # so few that a learner has not yet unlearned its gait
 _SURE_UM = const(1000)  # a move that is known to earn this much should turn the wheel
+_FAR_BEHIND_UM = const(150_000)
 
 
-def probe(run: Run) -> "Iterator[None]":
-    """Go round the grid's rim one way and then the other, and end the run if neither crawls."""
-    strider, wheel = Strider(run), run.wheel
-    last = run.grid.states - 1
-    corners = [last, run.grid.nx - 1, 0]
-    loops = [
-        strider.grid_stride(way + [last + 1 - run.grid.nx]) for way in (corners, corners[::-1])
-    ]
-    gains: list[int] = []
-    swing = 0  # with one joint dead, the other swings the body out and back
+def probe(run: Run, side: int = 1) -> "Iterator[None]":
+    """Go round the grid's rim both ways. End the run if it cannot get further to this side."""
+    strider, wheel, grid = Strider(run), run.wheel, run.grid
+    corners, first = [grid.states - 1, grid.nx - 1, 0], [grid.states - grid.nx]
+    loops = [strider.grid_stride(way + first, _SLOWDOWN) for way in (corners, corners[::-1])]
+    start, clear, swing = wheel.counts, wheel.counts_in(CLEAR_UM), 0
+
+    def play(loop: list[int]) -> "Generator[None, None, int]":
+        nonlocal swing
+        before = wheel.counts
+        strider.set_off()
+        for _ in strider.lap(loop):
+            swing = max(swing, abs(wheel.counts - before))
+            yield
+        yield from wheel.settle()
+        return side * (wheel.counts - before)
+
     try:
-        for loop in loops:
-            yield from strider.go_to_start(loop)
-            before = wheel.counts
-            for _ in strider.lap(loop):
-                swing = max(swing, abs(wheel.counts - before))
-                yield
-            yield from wheel.settle()
-            gains.append(wheel.counts - before)
+        yield from strider.go_to_start(loops[0])
+        one = yield from play(loops[0])
+        further = side * (wheel.counts - start)
+        other = yield from play(loops[1])
+        if abs(one - other) < max(clear, swing // 2):  # as they are with one joint dead
+            raise EndRun("no-motion")
+        most = max(one, other)
+        for _ in range(3):
+            if max(further, side * (wheel.counts - start)) > max(clear, most // 2):
+                return
+            gain = yield from play(loops[other > one])
+            if abs(gain) < clear < most // 2:
+                raise EndRun("blocked")
+            most = max(most, gain)
     except AtLeash:
         yield from wheel.settle()
-        return
-    if max(map(abs, gains)) < max(wheel.counts_in(CLEAR_UM), swing // 2):
-        raise EndRun("no-motion")
 
 
 class StallWatch:
@@ -45,25 +57,36 @@ class StallWatch:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._patience = _FIRST_PATIENCE
+        self._patience = 1
         self._idle_moves = [0, 0]  # of each joint
-        self._missed_rewards = 0
+        self._missed_rewards = self._bumps = 0
+        self._front = 0  # the furthest that it has lately been
 
-    def note_step(self, slot: int, moved: int) -> None:
-        run, policy = self._run, self._run.policy
-        joint = joint_of(run.grid.action_of(slot))
-        if abs(moved) > run.wheel.jitter:
+    def note_step(self, slot: int, moved: int) -> bool:
+        """Call before the learner hears of the step. True if it has broken new ground."""
+        wheel, policy, grid = self._run.wheel, self._run.policy, self._run.grid
+        joint = joint_of(grid.action_of(slot))
+        if abs(moved) > wheel.jitter:
             self._missed_rewards = self._idle_moves[joint] = 0
         else:
             self._idle_moves[joint] += 1
             self._missed_rewards += policy.visits[slot] > 1 and abs(policy.reward[slot]) > _SURE_UM
+        beyond, clear = wheel.counts - self._front, wheel.counts_in(CLEAR_UM)
+        if beyond > clear or beyond < -wheel.counts_in(_FAR_BEHIND_UM):
+            self._front, self._bumps = wheel.counts, 0
+            return beyond > 0
+        promised = max(policy.reward[slot], -policy.reward[grid.reverse(slot)])
+        self._bumps += beyond > -clear and promised > max(CLEAR_UM, wheel.distance(4 * moved, 1000))
+        return False
 
-    def suspects(self) -> bool:
+    def suspects(self, before_laps: bool = False) -> bool:
         """True when the wheel has stood still where it should not have."""
-        idle = max(self._idle_moves) >= self._patience
-        return idle or self._missed_rewards >= _MOST_MISSED_REWARDS
+        idle = max(self._idle_moves) * (1 + before_laps) >= _IDLE_MOVES * self._patience
+        missed = max(self._missed_rewards, self._bumps) >= _MISSED_REWARDS
+        return (idle or missed) and self._run.settings.stall_stop > 0
 
     def check(self) -> "Iterator[None]":
         yield from probe(self._run)
-        self._idle_moves, self._missed_rewards = [0, 0], 0
-        self._patience = min(self._patience * 8, 100_000)
+        if 2 * max(self._idle_moves) >= _IDLE_MOVES * self._patience:
+            self._patience = min(8 * self._patience, 4096)  # this joint only lifts
+        self._idle_moves, self._missed_rewards, self._bumps = [0, 0], 0, 0

@@ -20,15 +20,17 @@ _LAST_STEP = const(50)
 _TIME_RANGE = const(45)  # a spare time of 1000 is this many hundredths of the first lap
 _FIRST_PROOF = const(12)  # after this many trials, and then after twice as many each time
 _LATEST_PROOF = const(64)
-_TURNING_MS = const(6000)  # a guess, until it has turned at the leash
+_COASTING_LAPS = const(4)  # of room, for one more trial, a lead-in and coasting to a stop
+_TURNING_MS = const(5000)  # a guess, until it has turned at the leash
 _LEAST_SPEED = const(100)
 
 
 class Tuner:
     def __init__(self, run: Run) -> None:
         self._run, self._race = run, Race(run)
-        self._race.timer.persists = True
-        self._timed = self._race.timer.timed
+        self.timer = self._race.timer
+        self.timer.persists = True
+        self._timed = self.timer.timed
         self._spare_ms = 0  # what a spare time of 1000 stands for
 
     def tune(self, current: list[int]) -> "Iterator[None]":
@@ -54,9 +56,8 @@ class Tuner:
                 noted = len(self._timed)
                 continue
             trials += 1
-            for _ in race.timer.lap(
-                untried.pop(0) if untried else self._stride(optimiser.propose())
-            ):
+            stride = untried.pop(0) if untried else self._stride(optimiser.propose())
+            for _ in self.timer.lap(stride):
                 if self._timed:
                     played, speed = self._timed.pop(0)
                     if len(played) == SIZE:
@@ -70,15 +71,11 @@ class Tuner:
 
     def _is_last_chance(self, stride: list[int]) -> bool:
         """Whether a proof would no longer fit into the run after one more trial."""
-        run, timer = self._run, self._race.timer
+        run, timer, lap = self._run, self.timer, self.timer.strider.longest_lap
         needed_ms = (PROOF_LAPS + 2) * sum(stride[2::3])
-        # Coasting to a stop takes about two more laps of room.
-        if (
-            run.leash
-            and run.leash - run.wheel.counts < (PROOF_LAPS + 4) * timer.strider.longest_lap
-        ):
+        if run.leash and run.leash - run.wheel.counts < (PROOF_LAPS + _COASTING_LAPS) * lap:
             needed_ms += needed_ms // 2 + (timer.turn_ms or _TURNING_MS)
-        return run.settings.ms - run.t_ms < needed_ms
+        return timer.ms_left((PROOF_LAPS + 2) * lap) < needed_ms
 
     def _point(self, stride: list[int]) -> "array[int]":
         point = array("H", stride)

@@ -11,8 +11,8 @@ from inchbot_protocol.frames import CHUNK
 
 HEADER = "run"
 SEGMENT = 4000  # at most; with its file header, one flash block
-_KEPT_SEGMENTS = 64  # about twenty minutes of learning
-_FULL = 2000  # memory is scarce, so a segment ends at the first rest after this many bytes
+_KEPT_SEGMENTS = 96  # twenty minutes of the quickest steps; a Pico W has room for few more
+_FULL = 2400  # memory is scarce, so a segment ends at the first rest after this many bytes
 _PREFIX = "log-"
 
 
@@ -21,6 +21,7 @@ class Journal:
         self._storage = storage
         self._buffer = bytearray(_FULL + 200)
         self._used = 0
+        self.unsaved_header = b""  # of this run, while flash cannot be written
         kept = self._kept()
         self._oldest = min(kept) if kept else 0
         self._current = max(kept) + 1 if kept else 0
@@ -31,10 +32,12 @@ class Journal:
 
     def begin(self, header: bytes) -> None:
         self._used = self._oldest = self._current = 0
+        self.unsaved_header = header
         self._storage.remove(HEADER)  # first, so that no header ever describes another's events
         for number in self._kept():
             self._storage.remove(_PREFIX + str(number))
         self._storage.save(HEADER, [header])
+        self.unsaved_header = b""
 
     def add(self, step: int, t_ms: int, event: "events.Event") -> None:
         self._used = events.pack_into(self._buffer, self._used, step, t_ms, event)
@@ -44,7 +47,9 @@ class Journal:
 
     def flush(self) -> None:
         """Write the open segment. Flash stalls the chip, so call this only at rest."""
-        self._storage.save(_PREFIX + str(self._current), [memoryview(self._buffer)[: self._used]])
+        if not self.unsaved_header:  # or they would join the last run's events
+            written = memoryview(self._buffer)[: self._used]
+            self._storage.save(_PREFIX + str(self._current), [written])
 
     def start_segment(self) -> None:
         """Move on to a new segment, even if this one cannot be written."""
@@ -56,6 +61,8 @@ class Journal:
         finally:
             self._current += 1
             self._used = 0
+            if self.unsaved_header:
+                self._oldest = self._current
 
     def read(self, offset: int) -> "tuple[int, bytes, bool]":
         """The offset to ask for next, the data, and whether events before it were lost."""

@@ -3,12 +3,14 @@
 import json
 
 from inchbot_firmware.configuration import robot_settings
+from inchbot_firmware.persistence import undo
 from inchbot_firmware.persistence.journal import Journal
 from inchbot_firmware.persistence.storage import Storage
 from inchbot_firmware.platform import Platform
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
-from inchbot_protocol.policy import Policy, read_policy
+from inchbot_protocol.policy import TABLES, Policy, read_policy
+from inchbot_protocol.settings import CALIBRATION, MEASURED, PINS, moves_differ
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +30,8 @@ class Memory:
         self.storage = Storage(platform.folder)
         self.journal = Journal(self.storage)
         self.problems: list[str] = []  # for the host to show
-        self.stored: SettingValues = self._recall(_SETTINGS, self._read_settings) or {}
-        self.settings = robot_settings(platform, self.stored)
-        self.recall_policy()
+        self.in_table = bool(platform.imposed)  # a virtual robot, in a reward table
+        self._recall_all()
 
     def report(self, problem: str) -> None:
         if problem not in self.problems:
@@ -47,7 +48,7 @@ class Memory:
             )
 
     def _recall(self, name: str, parse: "Callable[[BinaryIO], T]") -> "T | None":
-        if name not in self.storage.names():
+        if not self.storage.has(name):
             return None
         try:
             return self.storage.load(name, parse)
@@ -59,21 +60,44 @@ class Memory:
             self.try_writing(self.storage.rename, name, name + ".damaged")
             return None
 
-    def recall_policy(self) -> None:
-        self.grid = Grid(self.settings.nx, self.settings.ny)
-        self._policy_name = "policy-%s" % self.grid
-        self.forgotten_name = self._policy_name + ".forgotten"
-        self.policy = self._recall(self._policy_name, self._read_policy) or Policy(self.grid)
+    def _recall_all(self) -> None:
+        self.stored = self._usable(self._recall(_SETTINGS, _read_settings) or {})
+        self.settings = robot_settings(self._platform, self.stored)
+        self._recall_policy()
 
-    def _read_settings(self, file: "BinaryIO") -> "SettingValues":
-        try:
-            changes = json.loads(file.read())
-        except ValueError:
-            changes = None
-        if not isinstance(changes, dict):
-            raise InchbotError("The settings are not a JSON object. Send them again.")
-        robot_settings(self._platform, changes)
-        return changes
+    def _usable(self, stored: "SettingValues") -> "SettingValues":
+        """A bad value costs only itself, and those that must fit together with it."""
+        usable: SettingValues = {}
+        for group in [PINS + ("encoder",), CALIBRATION] + [(name,) for name in stored]:
+            more = dict(usable, **{name: stored[name] for name in group if name in stored})
+            try:
+                robot_settings(self._platform, more)
+                usable = more
+            except InchbotError:
+                pass
+        lost = [name[:32] for name in stored if name not in usable]
+        if lost:
+            self.report(
+                "The robot cannot use its stored %s, and has the default instead. Set it again "
+                "with `inchbot config`." % ", ".join(lost)
+            )
+        return usable
+
+    def _recall_policy(self) -> None:
+        self.grid = Grid(self.settings.nx, self.settings.ny)
+        on_floor = "policy-%s" % self.grid
+        # What it learns in a table must not replace its gait on the floor, but it starts from that.
+        self._policy_name = "table-%s" % self.grid if self.in_table else on_floor
+        self.forgotten_name = on_floor + ".forgotten"
+        name = self._policy_name if self.storage.has(self._policy_name) else on_floor
+        self.policy = self._recall(name, self._read_policy) or Policy(self.grid)
+
+    def recall_table(self) -> None:
+        """Go back to the saved Q-table and rewards, if there are any. The stride stays."""
+        saved = self._recall(self._policy_name, self._read_policy)
+        if saved and not saved.is_blank():
+            for name in ["start"] + [table[0] for table in TABLES]:
+                setattr(self.policy, name, getattr(saved, name))
 
     def _read_policy(self, file: "BinaryIO") -> Policy:
         policy = read_policy(file)
@@ -85,24 +109,68 @@ class Memory:
         policy.grid = self.grid
         return policy
 
-    def accept_settings(self) -> None:
-        self.stored = self.storage.finish_upload(self._read_settings, _SETTINGS)
-        self.settings = robot_settings(self._platform, self.stored)
-        if (self.settings.nx, self.settings.ny) != (self.grid.nx, self.grid.ny):
-            self.recall_policy()
+    def accept_settings(self, same_step: bool) -> None:
+        def accept(file: "BinaryIO") -> "SettingValues":
+            stored = _read_settings(file)
+            old, new = self.settings, robot_settings(self._platform, stored)
+            if any(getattr(old, name) != getattr(new, name) for name in MEASURED):
+                names = self.storage.names() if moves_differ(old, new) else []
+                void = [name for name in names if name.startswith("policy-") and "." not in name]
+                undo.keep(self.storage, [_SETTINGS] + void, same_step)
+                for name in void:
+                    self.storage.remove(name)
+            return stored
+
+        before = self.settings
+        self.stored = self.storage.finish_upload(accept, _SETTINGS)
+        self.settings = now = robot_settings(self._platform, self.stored)
+        if (now.nx, now.ny) != (before.nx, before.ny) or moves_differ(before, now):
+            self._recall_policy()
 
     def accept_policy(self) -> None:
-        self.policy = self.storage.finish_upload(self._read_policy, self._policy_name)
+        def accept(file: "BinaryIO") -> Policy:
+            policy = self._read_policy(file)
+            if self.policy.walk() and policy.parts() != self.policy.parts():
+                self.keep_policy()
+            return policy
+
+        self.policy = self.storage.finish_upload(accept, self._policy_name)
+
+    def keep_policy(self) -> None:
+        undo.keep(self.storage, [self._policy_name])
+
+    def undo(self) -> list[str]:
+        """Returns the names of the files that are back."""
+        names = undo.kept(self.storage)
+        if _SETTINGS in names:  # only the calibration goes back
+            old = self._recall(undo.PREFIX + _SETTINGS, _read_settings) or {}
+            stored = {name: self.stored[name] for name in self.stored if name not in MEASURED}
+            stored.update({name: old[name] for name in old if name in MEASURED})
+            self.storage.save(undo.PREFIX + _SETTINGS, [json.dumps(stored).encode()])
+        undo.swap(self.storage)
+        self._recall_all()
+        return names
 
     def save_policy(self) -> None:
         self.try_writing(self.storage.save, self._policy_name, self.policy.parts())
 
     def forget(self) -> None:
-        names = self.storage.names()
+        storage, policy = self.storage, self.policy
         # A few steps between two fresh starts must not push out the policy from before both.
-        fleeting = self.forgotten_name in names and sum(self.policy.visits) < self.grid.states
-        if self.policy.is_blank() or fleeting:
-            self.storage.remove(self._policy_name)
-        elif self._policy_name in names:
-            self.storage.rename(self._policy_name, self.forgotten_name)
+        fleeting = 0 < sum(policy.visits) < self.grid.states and storage.has(self.forgotten_name)
+        fleeting = fleeting and not (policy.stride or any(policy.spread))
+        if not (policy.is_blank() or fleeting):
+            storage.save(self.forgotten_name, policy.parts())
+            self.keep_policy()
         self.policy = Policy(self.grid)
+        self.save_policy()
+
+
+def _read_settings(file: "BinaryIO") -> "SettingValues":
+    try:
+        stored = json.loads(file.read())
+    except ValueError:
+        stored = None
+    if not isinstance(stored, dict):
+        raise InchbotError("The settings are not a JSON object. Send them again.")
+    return stored

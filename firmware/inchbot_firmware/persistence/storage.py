@@ -60,6 +60,18 @@ class Storage:
             raise
         self.rename(_SAVING, name)
 
+    def copy(self, name: str, new: str) -> None:
+        """The copy of a file that is absent is empty, and an empty file counts as absent."""
+        with open(self._path(_SAVING), "wb") as copy:
+            if self.has(name):
+                with open(self._path(name), "rb") as file:
+                    while block := file.read(512):
+                        copy.write(block)
+        self.rename(_SAVING, new)
+
+    def has(self, name: str) -> bool:
+        return name in self.names() and os.stat(self._path(name))[6] > 0
+
     def load(self, name: str, parse: "Callable[[BinaryIO], T]") -> "T":
         """Check the file, then let `parse` read its contents."""
         with open(self._path(name), "rb") as file:

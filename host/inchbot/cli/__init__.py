@@ -43,6 +43,18 @@ class Commands(click.Group):
         command: click.Command = getattr(importlib.import_module(module), cmd_name)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """click would keep only the last of two files given to one option."""
+        name, command, rest = super().resolve_command(ctx, args)
+        words = [word.partition("=")[0] for word in rest]
+        for option in command.params if command else ():
+            once = isinstance(option.type, click.Path) and not option.multiple
+            if once and option.opts[0].startswith("-") and sum(map(words.count, option.opts)) > 1:
+                raise click.UsageError(f"{option.opts[-1]} takes one file. Give it only once.")
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         as_json = "--json" in ctx.args
         try:

@@ -40,7 +40,16 @@ def parsed(parse: Callable[[str], T], text: str, option: str) -> T:
         raise click.BadParameter(str(error), param_hint=option) from error
 
 
+class _JsonOutput(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        suffix = Path(value).suffix
+        if suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".py", ".png", ".html"):
+            self.fail(f"This writes JSON, not {suffix}. Name a .json or .jsonl file.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 FILE = click.Path(dir_okay=False, path_type=Path)
+JSON_OUTPUT = _JsonOutput(dir_okay=False, path_type=Path)
 SECONDS = Number(0, MAX_RUN_MS / 1000, min_open=True)
 
 port_option = click.option(
@@ -49,6 +58,7 @@ port_option = click.option(
     show_envvar=True,
     help="Serial port, robot name, or sim:// for the virtual robot. Default: the one attached.",
 )
+all_option = click.option("--all", "every", is_flag=True, help="Every attached robot.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option(
     "--seed", type=range_of("seed"), help="Makes the random choices repeatable."
@@ -58,7 +68,9 @@ leash_option = click.option(
     type=range_of("leash_mm"),
     help="How far it may get from its start; 0 lifts the leash. Default: the robot's setting.",
 )
-log_option = click.option("--log", type=FILE, help="The run log. Default: a new file in runs/.")
+log_option = click.option(
+    "--log", type=JSON_OUTPUT, help="The run log. Default: a new file in runs/."
+)
 
 
 def show_result(as_json: bool, result: Mapping[str, object], text: str) -> None:

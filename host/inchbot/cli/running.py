@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from inchbot.advice import explain, is_fault
+from inchbot.advice import explain, is_fault, room_needed
 from inchbot.client import Robot, connect
 from inchbot.policy_file import back_up_and_say
 from inchbot.recorder import Recorder, new_log
@@ -76,12 +76,19 @@ def run_and_log(
             prior = None
         if interrupted.is_set():
             raise click.Abort
+        announce_room(robot, options.get("leash_mm"))
         robot.start(mode, seconds, **options)
         result = follow(robot, path, interrupted, prior)
-    if prior and prior.stride and not robot.download().stride:
-        say("The gait changed, so its stride is gone. Run `inchbot tune` again.")
-        back_up_and_say(prior)
+    if mode == "learn" and "best_mm_s" not in result and robot.download().stride:
+        say(
+            "`inchbot walk` will play a gait kept from before, since this run proved none faster. "
+            "To see this run's own, use `inchbot walk --step-ms 100`."
+        )
     return result
+
+
+def announce_room(robot: Robot, leash_mm: int | str | None) -> None:
+    say(room_needed(robot.settings.leash_mm if leash_mm is None else int(leash_mm)))
 
 
 def follow(
@@ -109,8 +116,12 @@ def follow(
     robot.refresh()
     if summary.gaps:
         say("Some records were not kept by the robot; the log marks each gap.")
-    mode, seed = feed.header["mode"], feed.settings.seed
-    return {**summary.figures(), "log": str(log), "mode": mode, "seed": seed}
+    return result_of(recorder)
+
+
+def result_of(recorder: Recorder) -> RunResult:
+    mode, seed = recorder.feed.header["mode"], recorder.feed.settings.seed
+    return {**recorder.summary.figures(), "log": str(recorder.log), "mode": mode, "seed": seed}
 
 
 def raise_on_fault(result: RunResult) -> RunResult:

@@ -9,6 +9,7 @@ from inchbot.client import Robot
 from inchbot.setup import calibration
 from inchbot.terminal import say
 from inchbot_firmware import geometry
+from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.settings import LIMITS, MAX_PULSE_US, MIN_PULSE_US
 
 _NUDGE_US = {"right": 10, "up": 10, "left": -10, "down": -10}
@@ -39,11 +40,16 @@ def hold_centre(robot: Robot, seconds: float | None) -> None:
     with calibration.service(robot, ("gx", "gy")):
         robot.pose(0.5, 0.5)
         if seconds is None:
-            _wait_for_enter("Both servos hold their centre. Fit the horns as the guide shows")
+            held = f"Both servos hold their centre for {calibration.SERVICE_MINUTES} minutes."
+            _wait_for_enter(f"{held} Fit the horns as the guide shows")
         else:
-            until = robot.status()["t_ms"] + seconds * 1000
-            while robot.status().get("t_ms", until) < until:
-                robot.link.wait()
+            calibration.wait(robot, seconds)
+        calibration.require_power(robot)
+        if robot.status()["mode"] != "service":
+            raise InchbotError(
+                "The servos stopped holding before you had finished, so a horn may be off centre. "
+                "Run `inchbot calibrate centre` again."
+            )
 
 
 def ask_limits(robot: Robot, joint: str) -> dict[str, int]:

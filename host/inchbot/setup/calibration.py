@@ -10,7 +10,8 @@ from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.settings import MAX_PULSE_US, MIN_PULSE_US
 
 MOVED_MM = 1.0  # more than play in the gears turns the wheel
-_SERVICE_SECONDS = 15 * 60
+ROOM = "The arm will move, and the robot needs 150 mm of room ahead and behind."
+SERVICE_MINUTES = 15
 _FLOOR_HEIGHTS = 11
 
 
@@ -19,7 +20,8 @@ def service(robot: Robot, free_joints: tuple[str, ...] = ()) -> Iterator[None]:
     """A run that obeys `robot.pose`. Free joints span every pulse that a servo accepts."""
     limits = {f"{joint}_first_us": MIN_PULSE_US for joint in free_joints}
     limits |= {f"{joint}_last_us": MAX_PULSE_US for joint in free_joints}
-    robot.start("service", _SERVICE_SECONDS, leash_mm=0, **limits)
+    require_power(robot)
+    robot.start("service", 60 * SERVICE_MINUTES, leash_mm=0, **limits)
     yield  # after an error, closing the robot stops the run
     robot.stop()
 
@@ -36,15 +38,19 @@ class Stroke:
     pull_mm: float
 
 
-def strokes(robot: Robot, heights: int) -> list[Stroke]:
-    """Pull and push back at each height, from the top down. The robot ends about where it was."""
+def strokes(robot: Robot, heights: int, swapped: bool = False) -> list[Stroke]:
+    """Pull and push back at each height, from the top down. The robot ends about where it was.
+
+    `swapped` lifts with gx and strokes with gy.
+    """
     mm_per_count = 1000 / abs(robot.settings.counts_per_m)
     measured = []
     with service(robot):
         start = robot.pose(1, 1)["counts"]
         for level in reversed(range(heights)):
             height = level / (heights - 1)
-            lowered, pulled, pushed = (robot.pose(gx, height)["counts"] for gx in (1, 0, 1))
+            poses = [(height, reach) if swapped else (reach, height) for reach in (1, 0, 1)]
+            lowered, pulled, pushed = (robot.pose(*pose)["counts"] for pose in poses)
             lowering, pull = lowered - start, pulled - lowered
             measured.append(Stroke(height, lowering * mm_per_count, pull * mm_per_count))
             start = pushed
@@ -80,6 +86,18 @@ def find_floor(robot: Robot) -> tuple[int, dict[str, int]]:
 def require_encoder(robot: Robot) -> None:
     if fault := robot.sense()["encoder_fault"]:
         raise InchbotError(explain(fault))
+
+
+def require_power(robot: Robot) -> None:
+    if (fault := robot.sense()["battery_fault"]) in ("servo-power-off", "high-voltage"):
+        raise InchbotError(explain(fault))
+
+
+def wait(robot: Robot, seconds: float) -> None:
+    """In the robot's time, or until its run ends."""
+    until = robot.status().get("t_ms", 0) + seconds * 1000
+    while robot.status().get("t_ms", until) < until:
+        robot.link.wait()
 
 
 def scale_from_push(robot: Robot, counts: int, distance_mm: float) -> dict[str, int]:

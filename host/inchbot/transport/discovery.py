@@ -1,17 +1,20 @@
-"""Finding attached robots."""
+"""Finding attached robots, without disturbing any other device."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from serial.tools import list_ports
 
-from inchbot.transport.link import Link
-from inchbot.transport.serial_port import close_port, open_port
+from inchbot.transport import claims
+from inchbot.transport.link import Link, LinkError
+from inchbot.transport.serial_port import BusyError, close_port, is_held_elsewhere, open_port
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.settings import Settings
 
-# Raspberry Pi, Espressif, the usual USB-serial bridges, and makers of compatible boards.
-BOARD_VENDORS = (0x2E8A, 0x303A, 0x10C4, 0x1A86, 0x0403, 0x239A, 0x1B4F, 0x16D0)
+_NATIVE_VENDORS = (0x2E8A, 0x303A)  # Raspberry Pi and Espressif
+# The usual USB-serial bridges, and makers of compatible boards. These sit in 3D printers too.
+_OTHER_VENDORS = (0x10C4, 0x1A86, 0x0403, 0x239A, 0x1B4F, 0x16D0)
 _PATIENCE_SECONDS = 2.0  # lets a board that resets on opening start up
 
 
@@ -21,14 +24,40 @@ class Found:
     name: str = ""
     board: str = ""
     problem: str = ""  # why no robot answered
+    busy: bool = False  # another program has it, so it may well be a robot
 
 
 def candidate_ports() -> list[str]:
-    """Ports that may have a board behind them. Other devices are never written to."""
-    return sorted(info.device for info in list_ports.comports() if info.vid in BOARD_VENDORS)
+    """Ports that may have a board behind them."""
+    vendors = _NATIVE_VENDORS + _OTHER_VENDORS
+    return sorted(info.device for info in list_ports.comports() if info.vid in vendors)
+
+
+def _bridge_at(port: str) -> str | None:
+    """What tells this bridge from others. Cheap ones have no serial number, only a socket."""
+    for info in list_ports.comports():
+        if os.path.realpath(info.device) == os.path.realpath(port):
+            pid, number, socket = (
+                getattr(info, key, None) for key in ("pid", "serial_number", "location")
+            )
+            ours = info.vid in _NATIVE_VENDORS
+            return None if ours else f"{info.vid} {pid} {number} {socket or info.device}"
+    return None
+
+
+def remember(port: str) -> None:
+    """A robot has answered here, so this port may be opened unasked from now on."""
+    if bridge := _bridge_at(port):
+        claims.note(bridge, "robot")
+
+
+def is_ours(port: str) -> bool:
+    bridge = _bridge_at(port)
+    return not bridge or claims.recall(bridge, "robot") is not None
 
 
 def identify(port: str) -> Found:
+    """Opens the port, so it has to be ours or named by the user."""
     try:
         link = Link(open_port(port), _PATIENCE_SECONDS)
         try:
@@ -36,24 +65,52 @@ def identify(port: str) -> Found:
             about = link.about()
         finally:
             close_port(link.port)
+    except BusyError as error:
+        return _busy(port, error)
     except InchbotError as error:
+        if isinstance(error, LinkError) and (bridge := _bridge_at(port)):
+            claims.forget(bridge, "robot")  # another device may have taken its socket
         return Found(port, problem=str(error))
+    remember(port)
     return Found(port, Settings(about["settings"]).name, about["board"])
+
+
+def _busy(port: str, error: BusyError) -> Found:
+    return Found(port, claims.recall(error.place, "name") or "", problem=str(error), busy=True)
+
+
+def look_at(port: str) -> Found:
+    if not is_ours(port):
+        problem = (
+            f"{port} was left alone, since it may be another device. If it is your robot, name it "
+            f"once, as in `inchbot config --port {port}`."
+        )
+        return Found(port, problem=problem)
+    return _busy(port, BusyError(port)) if is_held_elsewhere(port) else identify(port)
 
 
 def scan() -> list[Found]:
     with ThreadPoolExecutor(32) as pool:
-        return list(pool.map(identify, candidate_ports()))
+        return list(pool.map(look_at, candidate_ports()))
+
+
+def unless_held(port: str) -> str:
+    """For a port that the user has not named."""
+    if is_held_elsewhere(port):
+        raise BusyError(port)
+    return port
 
 
 def find_port(name: str | None = None) -> str:
-    """The port of the one attached robot, or of the one with this name."""
+    """The port of the one attached robot, or of the one with this name. A busy robot counts."""
     found = scan()
-    robots = [each for each in found if not each.problem]
+    robots = [each for each in found if each.busy or not each.problem]
     matches = [each for each in robots if not name or each.name.casefold() == name.casefold()]
     if len(matches) == 1:
-        return matches[0].port
-    listing = ", ".join(f"{each.name} on {each.port}" for each in robots)
+        return unless_held(matches[0].port)
+    listing = ", ".join(
+        f"{each.name or 'one'} on {each.port}{' (busy)' * each.busy}" for each in robots
+    )
     if matches:
         raise InchbotError(f"Several robots are attached: {listing}. Choose one with --port.")
     if robots:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import threading
 from array import array
 from binascii import crc32
 from typing import Any
@@ -22,7 +23,7 @@ _MOST_BYTES_PER_TRY = 4096  # from something that only chatters
 _MOST_TRIES = 300  # enough for a line that garbles one byte in a hundred
 PATIENCE_SECONDS = 4.0  # of silence: longer than a flash write or a restart
 # These load code and erase many flash blocks. Repeats come slowly too, or they would pile up.
-_SLOWNESS = {"start": 8, "commit": 4}
+_SLOWNESS = {"start": 8, "commit": 8, "undo": 8}
 
 
 class LinkError(InchbotError):
@@ -38,10 +39,12 @@ class Link:
         self.port = port
         self.patience = patience
         self.retries = 0
+        self.lock = threading.RLock()  # a robot can be stopped from another thread
         self._requester = Requester(random.SystemRandom().randrange(1000, 1 << 28))
 
     def request(self, verb: str, *arguments: object) -> Any:
-        answer = self._exchange(self._requester.ask(verb, *arguments), _SLOWNESS.get(verb, 1))
+        with self.lock:
+            answer = self._exchange(self._requester.ask(verb, *arguments), _SLOWNESS.get(verb, 1))
         if answer[0] == session.STRANGER:
             raise RebootError(
                 "The robot restarted. If the servos were moving, that is a brownout: charge the "
@@ -72,11 +75,11 @@ class Link:
         size = array(("B", *(table[1] for table in TABLES), "H")[part]).itemsize
         return self._gather("peek", part, size, frames.CHUNK // 4)
 
-    def put(self, name: str, data: bytes) -> None:
+    def put(self, name: str, data: bytes, same_step: bool = False) -> None:
         self.request("begin", crc32(data))
         for at in range(0, len(data), frames.CHUNK):
             self.request("put", frames.to_text(data[at : at + frames.CHUNK]))
-        self.request("commit", name)
+        self.request("commit", name, *[1] * same_step)
 
     def _gather(self, verb: str, subject: str | int, item_bytes: int, items_a_line: int) -> bytes:
         data = bytearray()
@@ -88,7 +91,8 @@ class Link:
 
     def wait(self) -> None:
         """Let a moment of the robot's time pass."""
-        self._requester.feed(self._transfer(b""))
+        with self.lock:
+            self._requester.feed(self._transfer(b""))
 
     def _exchange(self, request: bytes, slowness: int) -> "frames.Message":
         silence = 0.0

@@ -42,7 +42,8 @@ class Wire:
 class Machine:
     """Wired to suit any choice of pins: the first PWM output claimed is gx, the next is gy."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, chip_id: bytes = b"") -> None:
+        self.unique_id = lambda: chip_id
         self.Pin = _PinFactory(rig)
         self.PWM = partial(PWM, rig, cycle((0, 1)))
         self.I2C = partial(I2C, rig)

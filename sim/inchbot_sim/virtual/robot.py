@@ -1,5 +1,6 @@
 """Puts the firmware, its peripherals and a rig together."""
 
+from binascii import crc32
 from pathlib import Path
 
 from inchbot_firmware.main import Firmware
@@ -64,9 +65,13 @@ class VirtualRobot:
 
     def restart(self) -> None:
         """As after a power cut: nothing is saved first."""
-        platform = Platform(Machine(self.rig), self.clock, self.wire, BOARD, str(self._flash))
+        chip_id = crc32(bytes(self._flash.resolve())).to_bytes(4)  # another folder is another robot
+        machine = Machine(self.rig, chip_id)
+        platform = Platform(machine, self.clock, self.wire, BOARD, str(self._flash))
         platform.presets = calibration(self.rig) | {"name": "virtual"}
         platform.imposed = imposed_by(self.rig)
+        if platform.imposed:
+            platform.presets["leash_mm"] = 1000  # a table's rewards may be large
         self.firmware = Firmware(platform)
 
     def serve(self) -> None:

@@ -1,13 +1,9 @@
 """Orders to a robot, frame by frame and without a server."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from dashboard.support import logs
 from inchbot.dashboard.messages import orders
-from inchbot.policy_file import read_policy_file
 from inchbot.runlog import read_log
 from support import packed, records
 
@@ -23,13 +19,25 @@ def test_walking_needs_a_gait_and_is_logged(live):
     assert live.posted("live.robot")["mode"] == "idle" and records(logs()[1], "lap")
 
 
-def test_reset_keeps_a_backup(live, robot):
+def test_undo_brings_back_what_reset_forgot(live, robot):
     live("learn")
     live.steps(10)
     live("reset")
-    kept = read_policy_file(Path(re.search('"(.*)"', live.notice)[1]))
-    assert packed(kept) == packed(read_log(logs()[0]).policy)
+    live("reset")
     assert robot.download().is_blank() and robot.status()["mode"] == "idle"
+    live("undo")
+    assert packed(robot.download()) == packed(read_log(logs()[0]).policy)
+
+
+def test_learning_in_the_table_world_leaves_the_floor_s_gait(live, robot):
+    robot.start("sprint", 15, seed=1)
+    list(robot.feed())
+    sprinted = packed(robot.download())
+    live("surface", surface="table")
+    live("learn")
+    live.steps(40)
+    live("surface", surface="desk")
+    assert packed(robot.download()) == sprinted
 
 
 def test_stop_drops_the_moves_that_wait(live, robot):

@@ -39,14 +39,14 @@ def test_a_defect_in_the_address_can_be_repaired():
 
 
 def test_the_robot_moves_into_an_edited_table_and_back(live, robot):
-    live("edit", slot=robot.grid.slot(robot.grid.centre, RIGHT), mm=500)
+    live("edit", slot=robot.grid.slot(robot.grid.centre, RIGHT), mm=400)
     live("surface", surface="table")
     live("defect", defect="bent-link")
     assert "no body" in live.notice
     live("drive", action="right")
     live.steps(1)
-    assert live.timeline.last_step["reward_mm"] == pytest.approx(500, abs=0.2)
+    assert live.timeline.last_step["reward_mm"] == pytest.approx(400, abs=0.2)
     live("surface", surface="wood")
     assert live.posted("live.sim") == {"speed": 1, "surface": "wood", "defect": "none"}
     live.worker.close()
-    assert "500" in next(Path("runs").glob("*table.csv")).read_text()
+    assert "400" in next(Path("runs").glob("*table.csv")).read_text()

@@ -123,6 +123,13 @@ class Controls(Worker):
                 self._stop()
             case orders.Reset():
                 self._reset()
+            case orders.Undo():
+                self.session.stop()
+                restored = self._robot.undo()
+                self.session.start_over()
+                self.outbox.tell(
+                    f"The earlier {restored} is back. Press Undo again to reverse this."
+                )
             case orders.Reward(mm):
                 self._reward(mm)
             case orders.Set(setting, value):
@@ -194,11 +201,10 @@ class Controls(Worker):
 
     def _reset(self) -> None:
         self.session.stop()
-        backup = back_up_and_say(self._robot.download())
+        back_up_and_say(self._robot.download())
         self._robot.upload(Policy(self._robot.grid))
         self.session.start_over()
-        undo = f' To go back: inchbot upload "{backup}"' if backup else ""
-        self.outbox.tell(f"The robot has forgotten everything.{undo}")
+        self.outbox.tell("The robot has forgotten everything. Undo brings it back.")
 
     def _reward(self, mm: float) -> None:
         if not self._is_learning():

@@ -139,7 +139,8 @@ class Session:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             return
         # The old link takes the new port, so that the feed goes on where it broke off.
-        self.robot.link.port, self.lost = found.link.port, ""
+        self.robot.take_over(found)
+        self.lost = ""
         self._greet()
         self._outbox.tell("The robot is back.")
 

@@ -70,7 +70,8 @@ class SimControls:
         self._owed_ms += elapsed_ms * (self._speed if moving else 1)
         deadline = time.monotonic() + 2 * FRAME_SECONDS
         while self._owed_ms >= TICK_MS and time.monotonic() < deadline:
-            self._virtual.advance(TICK_MS)
+            with self._session.robot.link.lock:
+                self._virtual.advance(TICK_MS)
             self._owed_ms -= TICK_MS
         self._owed_ms %= TICK_MS  # a computer that is too slow runs as fast as it can
         self.editor.advance(elapsed_ms)

@@ -65,6 +65,9 @@ class Stop(_Order): ...
 class Reset(_Order): ...
 
 
+class Undo(_Order): ...
+
+
 class Drive(_Order):
     action: Annotated[str, _one_of(ACTIONS)]
 
@@ -142,7 +145,7 @@ class Pace(_Order):
     speed: _Factor
 
 
-RobotOrder = Learn | Pause | Step | Walk | Stop | Reset | Drive | Reward | Learner | Set
+RobotOrder = Learn | Pause | Step | Walk | Stop | Reset | Undo | Drive | Reward | Learner | Set
 TableOrder = Edit | Discount | Sweep | Sweeping | Rewind | Save
 SimOrder = Leash | Speed | Surface | Defect | Measure | TableOrder  # only for a virtual robot
 ReplayOrder = List | Open | Seek | Play | Pace

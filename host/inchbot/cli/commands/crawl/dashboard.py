@@ -40,7 +40,7 @@ def dashboard(
     import threading
     import webbrowser
 
-    from inchbot.cli.running import stop_requests
+    from inchbot.cli.running import announce_room, stop_requests
     from inchbot.client import connect
     from inchbot.dashboard.live.controls import Controls
     from inchbot.dashboard.messages.outbox import Outbox
@@ -57,6 +57,7 @@ def dashboard(
         listener = stack.enter_context(listen(http_port))
         if with_robot:
             robot = stack.enter_context(connect(port))
+            announce_room(robot, leash_mm)
             workers.append(Controls(outbox, robot, port, seconds, leash_mm))
         closing = stack.enter_context(stop_requests())
         address = address_of(listener) + ("#replay" if replay else "")

@@ -81,7 +81,7 @@ def drive(
     from contextlib import nullcontext
 
     from inchbot.cli.keys import keyboard
-    from inchbot.cli.running import connected, describe
+    from inchbot.cli.running import announce_room, connected, describe
     from inchbot.client import RunOverError
     from inchbot.policy_file import back_up_and_say
     from inchbot.recorder import Recorder, new_log
@@ -102,6 +102,7 @@ def drive(
             where, total = grid.position(states[-1]), recorder.summary.x_mm
             say(f"{key:>5} to {where}: {earned:+z5.1f} mm, {total:+z.0f} mm in all")
 
+        announce_room(robot, leash_mm)
         robot.start("manual", _SECONDS, leash_mm=leash_mm)
         recorder = Recorder(robot, path)
         source = keyboard() if script is None else nullcontext(ACTIONS[at] for at in script)

@@ -6,7 +6,7 @@ from inchbot.cli import options
 
 
 @click.command()
-@click.argument("file", type=options.FILE)
+@click.argument("file", type=options.JSON_OUTPUT)
 @click.option("--forgotten", is_flag=True, help="The policy from before the last fresh start.")
 @options.port_option
 @options.json_option

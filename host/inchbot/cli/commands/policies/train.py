@@ -46,17 +46,21 @@ def _from_network(grid: Grid, seed: int) -> "Policy":
     return neural_policy(grid, seed)
 
 
-def _from_log(path: Path, seed: int) -> tuple["RewardTable", list[Difference]]:
+def _from_log(paths: tuple[Path, ...], seed: int) -> tuple["RewardTable", list[Difference]]:
     """The run's world, and each measured move beside the simulator's, the least alike first."""
     from inchbot.runlog import read_log
     from inchbot.runlog.records import slot_of
     from inchbot_sim.training.policies import measured_table
     from inchbot_sim.training.pretrain import simulated_table
 
-    log = read_log(path)
-    grid, steps = log.grid, [step for step in log.of_type("step") if not step.get("pushed")]
+    logs = [read_log(path) for path in paths]
+    grid = logs[0].grid
+    for log in logs:
+        if log.grid != grid:
+            raise InchbotError(f"{log.path} has a {log.grid} grid, not {grid}. Leave it out.")
+    steps = [step for log in logs for step in log.of_type("step") if not step.get("pushed")]
     if not steps:
-        raise InchbotError(f"{path} holds no steps. Give a log of `inchbot learn` or `drive`.")
+        raise InchbotError(f"{paths[0]} holds no steps. Give a log of `inchbot learn` or `drive`.")
     real, tried = measured_table(grid, ((slot_of(grid, step), step["reward_mm"]) for step in steps))
     simulated = simulated_table(grid, seed)
     return real, [
@@ -76,17 +80,19 @@ def _describe(differences: list[Difference]) -> list[str]:
         "  {gx:2} {gy:2}  {action:6} {robot_mm:+8.1f} {simulator_mm:+9.1f} ± {simulator_sd_mm:.1f}"
     )
     return [
-        f"The run tried {len(differences)} moves. These differ most from the simulator (mm):",
+        f"The robot tried {len(differences)} moves. These differ most from the simulator (mm):",
         "  gx gy  move      robot   simulator",
         *(row.format(**move._asdict()) for move in differences[:_DIFFERENCES_SHOWN]),
     ]
 
 
 @click.command()
-@click.option("-o", "--output", type=options.FILE, help="Default: a new file in runs/.")
+@click.option("-o", "--output", type=options.JSON_OUTPUT, help="Default: a new file in runs/.")
 @click.option("--grid", "size", metavar="NXxNY", help="The robot's grid. Default: 5x5.")
 @click.option("--table", type=options.FILE, help="Train on this reward table (CSV).")
-@click.option("--from-log", type=options.FILE, help="Train on the world that this run measured.")
+@click.option(
+    "--from-log", type=options.FILE, multiple=True, help="Train on what these runs measured."
+)
 @click.option("--neural", is_flag=True, help="Fit a small neural Q-function in the simulator.")
 @click.option("--gait", metavar="MOVES", help='Teach this loop, as in "down left up right".')
 @click.option("--start", metavar="GX,GY", help="Where --gait begins. Default: the centre.")
@@ -96,7 +102,7 @@ def train(
     output: Path | None,
     size: str | None,
     table: Path | None,
-    from_log: Path | None,
+    from_log: tuple[Path, ...],
     neural: bool,
     gait: str | None,
     start: str | None,
@@ -113,13 +119,14 @@ def train(
     from inchbot_sim.tables import read_table
     from inchbot_sim.training import policies, pretrain
 
-    source = table or from_log
+    sources = [table] if table else from_log
     if bool(table) + bool(from_log) + neural + (gait is not None) > 1:
         raise click.UsageError("Give only one of --table, --from-log, --neural and --gait.")
     if start and gait is None:
         raise click.UsageError("--start says where --gait begins. Give both, or neither.")
-    if output and source and output.exists() and source.exists() and output.samefile(source):
-        raise click.UsageError(f"The policy would replace {source}. Give -o another name.")
+    for source in sources:
+        if output and output.exists() and source.exists() and output.samefile(source):
+            raise click.UsageError(f"The policy would replace {source}. Give -o another name.")
     grid, seed = options.parsed(parse_grid, size or "5x5", "--grid"), seed or 0
     differences = None
     if table:
@@ -132,7 +139,7 @@ def train(
     else:
         policy = _from_network(grid, seed) if neural else pretrain.train(grid, seed)
     if size and grid != policy.grid:
-        raise InchbotError(f"{source} has a {policy.grid} grid, not {grid}. Leave out --grid.")
+        raise InchbotError(f"{sources[0]} has a {policy.grid} grid, not {grid}. Leave out --grid.")
 
     grid = policy.grid
     if output:

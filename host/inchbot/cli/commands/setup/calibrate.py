@@ -50,8 +50,10 @@ def calibrate(
         given["encoder"] = {"counts_per_m": counts_per_m}
     if hold_seconds is not None:
         steps = ("centre", *steps)
-    found = {}
+    found, recalibrated = {}, False
     with connected(port) as robot:
+        if steps or not given:
+            say(calibration.ROOM)
         for step in dict.fromkeys([*given, *steps] or STEPS):
             if step == "centre":
                 wizard.hold_centre(robot, hold_seconds)
@@ -61,10 +63,10 @@ def calibrate(
             elif step == "encoder":
                 changes = wizard.ask_for_push(robot, distance_mm)
             elif step == "floor":
-                say("The arm now strokes lower and lower. Leave the robot room.")
+                say("The arm now strokes lower and lower.")
                 found["floor_us"], changes = calibration.find_floor(robot)
             else:
                 changes = wizard.ask_limits(robot, step)
-            settings.apply(robot, changes)
+            recalibrated |= settings.apply(robot, changes, same_step=recalibrated)
     result = {name: robot.about["settings"][name] for name in CALIBRATION} | found
     options.show_result(as_json, result, "\n".join(f"{n:<13} {v}" for n, v in result.items()))

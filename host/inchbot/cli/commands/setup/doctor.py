@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from dataclasses import asdict
 
 import click
@@ -17,22 +16,18 @@ def doctor(every: bool, no_motion: bool, port: str | None, as_json: bool) -> Non
 
     The arm strokes for a few seconds, so stand the robot on the floor with room around it.
     """
-    from concurrent.futures import ThreadPoolExecutor
+    from inchbot.cli.classroom import on_robots
+    from inchbot.setup.calibration import ROOM
+    from inchbot.setup.diagnosis import Check, diagnose
 
-    from inchbot.setup.diagnosis import diagnose
-    from inchbot.transport.discovery import candidate_ports
-
-    # With no board attached, the search for the one robot explains that.
-    ports: Sequence[str | None] = (every and candidate_ports()) or [port]
-    say("Checking." if no_motion else "Checking; the arm will move.")
-    if len(ports) == 1:
-        results = [list(diagnose(ports[0], not no_motion))]  # here, so that Ctrl-C stops it
-    else:
-        with ThreadPoolExecutor(32) as pool:
-            results = list(pool.map(lambda each: list(diagnose(each, not no_motion)), ports))
-
+    say("Checking." if no_motion else f"Checking. {ROOM}")
+    found = on_robots(lambda robot: diagnose(robot, not no_motion), port, every)
+    results = {
+        name: result if isinstance(result, list) else [Check("connection", False, str(result))]
+        for name, result in found.items()
+    }
     lines, checks = [], []
-    for name, result in zip(ports, results, strict=True):
+    for name, result in results.items():
         failed = [check for check in result if not check.ok]
         if every:
             checks += [asdict(check) | {"port": name} for check in result]
@@ -42,7 +37,7 @@ def doctor(every: bool, no_motion: bool, port: str | None, as_json: bool) -> Non
             checks += map(asdict, result)
             for check in result:
                 notes = " ".join(filter(None, (check.reading, check.advice)))
-                lines.append(f"{'pass' if check.ok else 'FAIL'}  {check.name:<17}{notes}".rstrip())
-    ok = all(check.ok for result in results for check in result)
+                lines.append(f"{'pass' if check.ok else 'FAIL'}  {check.name:<19}{notes}".rstrip())
+    ok = all(check.ok for result in results.values() for check in result)
     options.show_result(as_json, {"ok": ok, "checks": checks}, "\n".join(lines))
     click.get_current_context().exit(0 if ok else 1)

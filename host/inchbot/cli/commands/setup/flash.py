@@ -109,13 +109,15 @@ def _attached(every: bool) -> list[str]:
 
 def _ask_about(target: str) -> None:
     """The same USB chips sit in 3D printers and radio sticks, which must not even be stopped."""
-    from inchbot.transport.discovery import identify
+    from inchbot.transport.discovery import look_at
 
-    if Path(target).is_dir() or not identify(target).problem:
+    if Path(target).is_dir() or not look_at(target).problem:
         return
-    question = f"The device on {target} is not an inchbot. Back up its program and replace it?"
+    question = (
+        f"The device on {target} is not known as an inchbot. Back up its program and replace it?"
+    )
     if not (sys.stdin.isatty() and click.confirm(question, err=True)):
         raise InchbotError(
-            f"The device on {target} is not an inchbot, so it was left alone. If it is your "
-            f"board, run `inchbot flash --port {target}`, or add --yes."
+            f"The device on {target} is not known as an inchbot, so it was left alone. If it is "
+            f"your board, run `inchbot flash --port {target}`, or add --yes."
         )
