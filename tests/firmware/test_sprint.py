@@ -10,6 +10,7 @@ from msgspec import structs
 from inchbot_firmware.rng import Rng
 from inchbot_firmware.search.optimiser import Optimiser
 from inchbot_firmware.search.surrogate import SIZE, USUAL, Surrogate
+from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.crawling import walking_speed
 from inchbot_sim.bench.trial import Trial
@@ -117,9 +118,16 @@ def test_counted_steps_and_table_worlds_make_single_steps_alone(cli, run):
     assert result["steps"] > 100 and not records(result["log"], "trial")
 
 
-@pytest.mark.parametrize("mode", ["learn", "sprint"])
-def test_a_pause_in_the_middle_of_timed_laps_leaves_the_robot_ready_to_step(robot, mode):
-    robot.start(mode, 30, seed=1, leash_mm=0)
+def test_a_sprint_that_is_tuning_refuses_a_single_step(robot):
+    robot.start("sprint", 30, seed=1)
+    next(record for record in robot.feed() if record["type"] == "trial")
+    robot.tell("pause", 1)
+    with pytest.raises(InchbotError, match="finished with single steps"):
+        robot.step()
+
+
+def test_a_pause_in_the_middle_of_timed_laps_leaves_the_robot_ready_to_step(robot):
+    robot.start("learn", 30, seed=1, leash_mm=0)
     next(record for record in robot.feed() if record["type"] == "trial")
     robot.tell("pause", 1)
     before = robot.until_waiting()

@@ -6,7 +6,6 @@ from inchbot_firmware.learners import LEARNERS
 from inchbot_firmware.modes.stepping import Stepping, whole_number
 from inchbot_firmware.motion.homing import Homing
 from inchbot_firmware.motion.keeping import GaitKeeper
-from inchbot_firmware.motion.racing import PROOF_LAPS, Race
 from inchbot_firmware.motion.stall import StallWatch
 from inchbot_firmware.persistence.memory import Memory
 from inchbot_firmware.platform import TICK_MS
@@ -41,8 +40,8 @@ class Learn(Stepping):
         self._first_gait = self.policy.gait()
         self._timed_gait: list[int] = []
         # A run of so many steps makes nothing else, and on a stand or in a table laps show nothing.
-        self.times_laps = bool(settings.stall_stop) and not settings.steps
-        self.times_laps &= settings.learner == SCHEMA["learner"].default
+        self._times_laps = bool(settings.stall_stop) and not settings.steps
+        self._times_laps &= settings.learner == SCHEMA["learner"].default
         self._changes = 0
         self._feedback = 0
         self._usual_coast_ticks = _COAST_TICKS
@@ -66,11 +65,14 @@ class Learn(Stepping):
     def laps_are_due(self) -> bool:
         ms = self.settings.ms
         ending = self.t_ms > max(ms - _RACE_MS, ms // 2)
-        untimed = self.times_laps and self.gait != self._timed_gait
+        untimed = self._times_laps and self.gait != self._timed_gait
         return untimed and (ending or self.steady >= _STEADY_STEPS)
 
     def play_laps(self) -> "Iterator[None]":
         """Single steps only propose a gait. What `walk` plays is decided by walking."""
+        # Loaded only now, with the robot at rest, so that learning starts sooner.
+        from inchbot_firmware.motion.racing import PROOF_LAPS, Race
+
         self._timed_gait = []
         try:
             yield from Race(self).run(list(self.policy.stride), PROOF_LAPS)
@@ -134,7 +136,7 @@ class Learn(Stepping):
         return coast_ticks > limit
 
     def _note_gait(self) -> None:
-        if self.learner.changes_noticed != self._changes:
+        if self.learner.changes_noticed > self._changes:
             self._changes = self.learner.changes_noticed
             self._timed_gait = []
             self.record(events.Change())

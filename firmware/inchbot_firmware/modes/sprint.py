@@ -2,10 +2,12 @@
 
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.parts import Parts
+from inchbot_firmware.learners.base import Learner
 from inchbot_firmware.modes.learn import Learn
 from inchbot_firmware.motion.striding import CLEAR_UM
 from inchbot_firmware.motion.tuning import Tuner
 from inchbot_firmware.persistence.memory import Memory
+from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.settings import RunSettings
 
 TYPE_CHECKING = False
@@ -21,8 +23,7 @@ _MOST_MS = const(7000)
 class Sprint(Learn):
     def __init__(self, parts: Parts, memory: Memory, settings: RunSettings) -> None:
         super().__init__(parts, memory, settings)
-        self.times_laps = True
-        self._tuner = Tuner(self)
+        self._tuner, self._is_tuning = Tuner(self), False
 
     def laps_are_due(self) -> bool:
         """Single steps have only to show which way round the arm should go."""
@@ -35,4 +36,11 @@ class Sprint(Learn):
         return self.t_ms > min(_MOST_MS, self.settings.ms // 2) and max(policy.reward) > 0
 
     def play_laps(self) -> "Iterator[None]":
+        self._is_tuning = True
+        self.learner = Learner(self.policy, self.settings, self.learner.rng)  # frees its tables
         return self._tuner.tune(list(self.policy.stride))
+
+    def on_step(self, action: int = -1) -> None:
+        if self._is_tuning:
+            raise InchbotError("This sprint has finished with single steps. Start a plain learn.")
+        super().on_step(action)
