@@ -115,6 +115,8 @@ class Requests:
         if name == "run" and memory.journal.unsaved_header:
             return to_text(memory.journal.unsaved_header[offset : offset + CHUNK])
         name = {"run": HEADER, "forgotten": memory.forgotten_name}[name]
+        if not self._storage.has(name):  # firmware 0.1.0 had one such file for floor and table
+            name = name.replace("table-", "policy-")
         present = name in self._storage.names()
         return to_text(self._storage.read(name, offset, CHUNK) if present else b"")
 

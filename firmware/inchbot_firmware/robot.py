@@ -104,7 +104,10 @@ class Robot:
 
     def _wind_down(self, run: Run) -> "Iterator[None]":
         if self.ending != "crash":
+            fault = run.wheel.fault()
             yield from run.wheel.settle()
+            if run.guarded and self.ending != "stopped":  # whatever a failed sensor seemed to show
+                self.ending = fault or run.wheel.fault() or self.ending
             yield from run.wind_down()
         self._finish(run)
 
@@ -135,8 +138,7 @@ class Robot:
                 for _ in self._activity:
                     break
             except EndRun as end:
-                # Whatever a failed sensor seems to show, the sensor is the cause.
-                self.stop((run.guarded and run.wheel.fault()) or end.args[0])
+                self.stop(end.args[0])
             except Exception as error:  # the robot must stop and stay reachable, whatever it is
                 self.ending = ""
                 self.stop("crash")

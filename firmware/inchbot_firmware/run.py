@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _HOLD_TICKS = 1000 // TICK_MS  # a paused arm goes limp after this
 _SAVE_MS = const(19_000)
+_FADING_UM = const(70)  # a tick
 _FAULT_REPEATS = const(3)  # checks in a row: a servo's inrush dips the supply
 
 
@@ -40,9 +41,12 @@ class Run:
         self.paused = bool(settings.paused)
         self.waiting = False  # paused and at rest
         self.leash = self.wheel.counts_in(settings.leash_mm * 1000)
+        self.doubt = ""  # the fault that it is looking into, should its time run out first
         self.heard_ms = 0  # when the host last asked for anything
+        self.front = 0  # the furthest that it has been in the last seconds
+        self._fading = self.wheel.counts_in(_FADING_UM)
         self._fault_streak = self._saved_ms = 0
-        self._first_walk = self.policy.walk() if self.learns else None
+        self._first_walk = self.policy.walk() if self.learns and memory.is_worth_keeping() else None
 
     def act(self) -> "Iterator[None]":
         raise NotImplementedError
@@ -56,8 +60,9 @@ class Run:
         self.t_ms += elapsed_ms
         if not self.wheel.update(self.counts_travel()) and self.guarded:
             raise EndRun("no-encoder")
+        self.front = max(self.wheel.counts, self.front - self._fading)
         if self.t_ms >= self.settings.ms:
-            raise EndRun("time")
+            raise EndRun(self.doubt or "time")
         if self.leash and abs(self.wheel.counts) >= self.leash:
             raise EndRun("leash")
 

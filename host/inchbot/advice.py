@@ -37,13 +37,13 @@ _FAULTS = {
         "DIR pin to GND."
     ),
     "blocked": (
-        "The robot is blocked: it can back away, but gets no further, as at a wall or the end of "
-        "its cable. Give it room and start again. It has kept its gait."
+        "The robot is blocked: it gets no further, as at a wall or the end of its cable. Give it "
+        "room and start again. It has kept its gait."
     ),
     "no-motion": (
-        "The arm went round its whole range, and the robot did not crawl. Either the foot never "
-        "touches the floor (run `inchbot calibrate`), the wheel is stuck or lifted off the floor "
-        "(spin it by hand), or a servo is dead or unplugged (watch it during `inchbot doctor`)."
+        "The arm moved, and the robot did not crawl. Either it is lifted off the floor or the "
+        "wheel is stuck (spin it by hand), the foot never touches the floor (run `inchbot "
+        "calibrate gy`), or a servo is dead or unplugged (watch it during `inchbot doctor`)."
     ),
 }
 

@@ -143,7 +143,8 @@ class Robot:
             if value is not None
         }
         with self.link.lock:
-            if self._halted:
+            # A check or a calibration is several service runs, and a stop ends them all.
+            if self._halted or (mode == "service" and self._attendant.has_stopped_it):
                 raise RunOverError("It was stopped.")
             fault = self.link.request("start", mode, given | {"ms": max(1, round(seconds * 1000))})
         if fault:

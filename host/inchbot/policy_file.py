@@ -138,5 +138,5 @@ def back_up_and_say(policy: Policy) -> Path | None:
     """Back a policy up, and say how to bring it back."""
     path = back_up(policy)
     if path:
-        say(f'Kept the old policy as "{path}". To go back: inchbot undo')
+        say(f'Kept the old policy. To go back: inchbot undo, or later: inchbot upload "{path}"')
     return path

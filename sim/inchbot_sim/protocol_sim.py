@@ -17,7 +17,7 @@ from inchbot_sim.virtual.address import parse_address
 from inchbot_sim.virtual.robot import VirtualRobot
 
 _MARK = "virtual-robot"  # says that a folder is a robot's flash
-_PLAIN_NAMES = re.compile(r"settings|run|upload|saving|swap|log-\d+|undo-.*", re.IGNORECASE)
+_PLAIN_NAMES = re.compile(r"settings|run|upload|saving|log-\d+|(un|re)do-.*", re.IGNORECASE)
 _MOST_CATCHING_UP_MS = 1000  # a host that was suspended does not replay all that time
 
 

@@ -1,6 +1,7 @@
 """What the robot has learned is never silently made worse, and `undo` brings back the rest."""
 
 import json
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.crawling import walking_speed
 from inchbot_sim.bench.worlds import PhysicsWorld
 from inchbot_sim.bodies.build import Build
-from support import packed, press, records
+from support import ROOT, packed, press, records
 
 SIM = ("--port", "sim://?flash=flash")
 DESK = PhysicsWorld("fast", Build(), "desk", Grid(5, 5))
@@ -42,7 +43,7 @@ def sprinted(robot):
 
 @pytest.mark.parametrize("mode", ["walk", "tune", "sprint", "learn"])
 def test_at_a_wall_it_stops_and_keeps_its_stride(robot, sprinted, mode):
-    assert run(robot, "walk", 60, "wall")["t_ms"] < 12_000
+    assert run(robot, "walk", 60, "wall")["t_ms"] < 6000
     end = run(robot, mode, 120, "wall")  # no tick has passed, so the wall is still there
     assert (end["reason"], robot.download().stride) == ("blocked", sprinted)
     assert end["t_ms"] < 45_000
@@ -150,6 +151,75 @@ def test_a_calibration_voids_every_grid_and_undo_leaves_other_settings(cli):
     cli("undo", *SIM)
     assert state(cli) == (learned, settings | {"leash_mm": 300})
     assert cli.json("config", "--import", backup, *SIM)["leash_mm"] == 300
+
+
+def test_undoing_a_calibration_sets_aside_what_was_learned_with_it(cli):
+    cli("calibrate", "--gx-us", 1855, 1145, *SIM)
+    cli("learn", "--steps", 40, *SIM)
+    learned = state(cli)
+    cli("undo", *SIM)
+    assert "no gait" in cli.error("walk", *SIM)
+    cli("undo", *SIM)
+    assert state(cli) == learned
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["learn --fresh --port sim://?flash=flash&fault=lifted"] * 2,
+        ["calibrate --gx-us 1300 1700", "calibrate --gy-us 1300 1700"],
+    ],
+)
+def test_a_second_mishap_leaves_the_gait_within_reach_of_undo(cli, commands):
+    cli("learn", "--seed", 1, *SIM)
+    learned = state(cli)
+    for command in commands:
+        cli(*command.split()[:1], *SIM, *command.split()[1:], code=int("lifted" in command))
+    cli("undo", *SIM)
+    assert state(cli) == learned
+
+
+def test_a_stride_that_has_stopped_working_is_backed_up_and_named(cli):
+    cli("learn", "--sprint", "--seed", 1, *SIM)
+    learned = state(cli)[0]
+    said = cli("tune", "--seed", 1, "--port", f"{SIM[1]}&fault=swapped-servos").stderr
+    assert "inchbot doctor" in said and Path(said.split('"')[1]).read_text() == learned
+
+
+def test_neither_a_few_steps_nor_a_table_world_use_up_the_undo(cli):
+    cli("learn", "--seed", 1, *SIM)
+    learned = state(cli)
+    cli("learn", "--fresh", "--steps", 5, *SIM)
+    cli("learn", "--steps", 10, *SIM)
+    table = ("--port", f"{SIM[1]}&table={ROOT}/worlds/noisy-5x5.csv")
+    for _ in range(2):
+        cli("learn", "--fresh", "--steps", 40, *table)
+    cli("undo", *SIM)
+    assert state(cli) == learned
+
+
+@pytest.mark.parametrize("renames", range(1, 11))
+def test_a_power_cut_in_an_undo_leaves_it_done_or_not(robot, virtual, renames, monkeypatch):
+    def found():
+        virtual.restart()
+        robot.greet()
+        return packed(robot.download()), robot.settings.gx_first_us
+
+    run(robot, "learn", 30, steps=30)
+    old = found()
+    robot.configure({"gx_first_us": 1855, "gx_last_us": 1145})
+    new, rename, left = found(), Storage.rename, iter(range(renames))
+
+    def rename_until_cut(*arguments):
+        next(left)
+        rename(*arguments)
+
+    with monkeypatch.context() as patch, suppress(InchbotError):
+        patch.setattr(Storage, "rename", rename_until_cut)
+        robot.undo()
+    first = found()
+    robot.undo()
+    assert {first, found()} == {old, new}
 
 
 def test_a_calibration_that_cannot_be_backed_up_is_not_stored(cli, monkeypatch):

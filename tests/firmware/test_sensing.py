@@ -31,6 +31,12 @@ def test_a_magnet_lost_in_mid_run_is_named_and_invents_no_distance(walker, virtu
     for after_ms in range(500, 2100, 100):
         reason, error = error_mm(walker, virtual, "no-magnet", after_ms)
         assert (reason, error < 20) == ("no-magnet", True)
+    assert walker.sense()["read_errors"] == 0
+
+
+def test_a_floating_dir_pin_is_named_in_mid_walk(walker, virtual):
+    for after_ms in range(500, 2100, 100):
+        assert error_mm(walker, virtual, "floating-dir", after_ms)[0] == "bad-readings"
 
 
 def test_impossible_angles_do_not_count(walker, virtual):
@@ -60,6 +66,10 @@ def test_an_unfinished_gait_is_not_blamed_on_the_hardware(cli):
     cli("drive", *SIM, "--moves", "up up right down left up", "--teach")
     result = cli("walk", *SIM)
     assert "unfinished" in result.stderr and "servo" not in result.output
+
+
+def test_the_floor_is_not_calibrated_with_a_lying_sensor(cli):
+    assert "impossible" in cli.error("calibrate", "floor", "--port", "sim://?fault=floating-dir")
 
 
 def test_centring_needs_servo_power(cli):

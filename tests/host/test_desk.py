@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from inchbot.client import Robot, connect
+from inchbot.client import Robot, RunOverError, connect
 from inchbot.transport import discovery
 from support import TEXTBOOK, records
 
@@ -45,6 +45,12 @@ def test_a_busy_robot_counts(cli, busy_ada, command):
 def test_stop_reaches_a_robot_that_another_program_holds(cli, busy_ada, choice):
     assert "Stopped." in cli("stop", *choice).stdout
     assert busy_ada.status()["ending"] == "stopped"
+
+
+def test_a_stop_ends_all_the_runs_of_a_check(cli, busy_ada):
+    cli("stop", *SIM)
+    with pytest.raises(RunOverError):
+        busy_ada.start("service", 1)
 
 
 def test_config_and_log_serve_a_whole_class(cli, attached):

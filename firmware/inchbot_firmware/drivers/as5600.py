@@ -2,7 +2,7 @@
 
 from inchbot_firmware.boards import BOARDS
 from inchbot_firmware.compiler import const
-from inchbot_firmware.drivers.encoder import Encoder
+from inchbot_firmware.drivers.encoder import Encoder, Meaningless
 from inchbot_firmware.platform import Platform
 from inchbot_protocol.settings import Settings
 
@@ -54,14 +54,15 @@ class AS5600(Encoder):
             self._lost = not self._register(STATUS) & MAGNET_DETECTED
         if self._doubt:
             self._doubt -= 1
-        # A floating DIR pin mirrors the angle of a wheel at rest.
-        if abs(_wrap(angle + before)) <= _AT_REST < abs(change) // 8 and (
-            abs(self._change) <= _AT_REST or self._doubt
-        ):
+        # A floating DIR pin mirrors the angle that was to be expected.
+        speed = self._speed
+        slack = _AT_REST + abs(speed) // 4
+        mirrored = abs(_wrap(angle + before)) <= abs(speed) + slack and abs(speed) <= _JUMP
+        if mirrored and abs(change) > 8 * slack + abs(speed):
             self._flips += 1
             self._doubt = min(self._doubt + _FLIP_DOUBT, 3 * _FLIP_DOUBT)
         if self._lost or self._doubt > 2 * _FLIP_DOUBT:
-            raise OSError("The angle means nothing")
+            raise Meaningless
         self._angle, self._change = angle, change
         self._held += change
         self._held_readings += 1

@@ -4,6 +4,10 @@ from inchbot_firmware.platform import Platform
 from inchbot_protocol.settings import Settings
 
 
+class Meaningless(OSError):
+    """The sensor answers, but its `fault` makes the reading worthless."""
+
+
 class Encoder:
     """Any method may raise OSError if the sensor does not answer."""
 

@@ -2,6 +2,7 @@
 
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers import ENCODERS
+from inchbot_firmware.drivers.encoder import Meaningless
 from inchbot_firmware.platform import TICK_MS, Platform
 from inchbot_protocol.settings import Settings
 
@@ -52,8 +53,8 @@ class Wheel:
         """Read the sensor. False once it has stopped answering."""
         try:
             moved = self.sensor.moved()
-        except OSError:
-            self.read_errors += 1
+        except OSError as error:
+            self.read_errors += not isinstance(error, Meaningless)
             self._failures += 1
             return self._failures <= _TOLERATED_FAILURES
         self._failures = 0

@@ -153,7 +153,7 @@ class Learn(Stepping):
             self._note_gait()
 
     def save(self, ending: str = "") -> None:
-        if ending in ("no-motion", "blocked") or (ending and self._stall.suspects()):
+        if ending in ("no-motion", "blocked") or (ending and self._stall.seems_jammed()):
             self._memory.recall_table()  # a wheel that cannot turn has taught it nonsense
         if not self._memory.in_table:
             self._keeper.update_stride()

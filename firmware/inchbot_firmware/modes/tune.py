@@ -32,5 +32,6 @@ class Tune(Run):
             yield
         yield from timer.go_home()
         self.arm.relax()
+        self.save()
         while True:  # until its time is up
             yield

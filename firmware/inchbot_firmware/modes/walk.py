@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
 
-_WALKED_UM = const(30_000)
+_WALKED_UM = const(50_000)
 _LEAST_LAP_MS = const(200)  # shorter laps are recorded several at a time
 
 
@@ -45,7 +45,6 @@ class Walk(Run):
         else:
             stride = self.policy.stride or self._strider.grid_stride(gait)
         yield from self._strider.go_to_start(stride)
-        free_at = self.wheel.counts
         try:
             while True:
                 self.record(events.Lap(self.x_tenths()))
@@ -53,11 +52,12 @@ class Walk(Run):
                 while played_ms < _LEAST_LAP_MS:
                     played_ms += yield from self._strider.lap(stride)
                 if self._strider.is_stuck():
-                    has_walked = abs(self.wheel.counts - free_at) > self.wheel.counts_in(_WALKED_UM)
-                    yield from probe(self, -1 if backward else 1)
-                    if not has_walked:  # or else a few laps were misread
-                        raise EndRun("nowhere")
-                    yield from self._strider.go_to_start(stride)
-                    free_at = self.wheel.counts
+                    yield from self._find_the_cause(-1 if backward else 1)
         except AtLeash:
             raise EndRun("leash")
+
+    def _find_the_cause(self, side: int) -> "Iterator[None]":
+        if side * self.wheel.counts > self.wheel.counts_in(_WALKED_UM):  # so it is not the gait
+            raise EndRun("blocked" if self._strider.rocked else "no-motion")
+        yield from probe(self, side)
+        raise EndRun("nowhere")

@@ -123,12 +123,14 @@ class LapTimer:
                     break
                 yield from self._pull_up()
                 first, idle_laps = self._nearest(ways[0]), idle_laps + 1
+            run.doubt = "no-motion" if idle_laps > 1 and not self.strider.rocked else ""
             if idle_laps > (1 if len(ways) > 1 else _PATIENCE):
                 ways.pop(0)
                 if not ways:
                     yield from probe(run, -1)
                     raise EndRun("leash")
                 first, idle_laps = self._nearest(ways[0]), 0
+        run.doubt = ""
         if wheel.counts < began_at // 2:
             self._back_rate = (began_at - wheel.counts) * 1000 // (run.t_ms - began_ms) + 1
         yield from self._pull_up()

@@ -53,7 +53,7 @@ class Race:
                 yield from probe(run)  # a wall or a hand is no reason to give it up
                 yield from timer.go_to_start(current)
                 speeds = yield from self._time(current, PROOF_LAPS + 1)
-            self.stored_speed = _median(speeds)
+            self.stored_speed = speeds[-2]  # its first lap is from rest, and a hand may spoil more
             self._bar = max(0, speeds[-1] + abs(self.stored_speed) // 50) + _LEAST_GAIN
             self.note(self.stored_speed)
             gained_um = self.stored_speed * sum(current[2::3]) // 10

@@ -1,6 +1,7 @@
 """Tells a gait that goes nowhere from a robot that cannot move."""
 
 from inchbot_firmware.compiler import const
+from inchbot_firmware.drivers.servo import FULL_RANGE
 from inchbot_firmware.motion.striding import CLEAR_UM, AtLeash, Strider
 from inchbot_firmware.run import EndRun, Run
 from inchbot_protocol.grid import joint_of
@@ -9,7 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
 
-_SLOWDOWN = const(2)
+_QUICK = const(2)  # times the servos' least time
+_SLOW = const(5)
 _IDLE_MOVES = const(24)  # of one joint
 _MISSED_REWARDS = const(3)  # so few that a learner has not yet unlearned its gait
 _SURE_UM = const(1000)  # a move that is known to earn this much should turn the wheel
@@ -20,34 +22,40 @@ def probe(run: Run, side: int = 1) -> "Iterator[None]":
     """Go round the grid's rim both ways. End the run if it cannot get further to this side."""
     strider, wheel, grid = Strider(run), run.wheel, run.grid
     corners, first = [grid.states - 1, grid.nx - 1, 0], [grid.states - grid.nx]
-    loops = [strider.grid_stride(way + first, _SLOWDOWN) for way in (corners, corners[::-1])]
-    start, clear, swing = wheel.counts, wheel.counts_in(CLEAR_UM), 0
+    ways = (corners + first, corners[::-1] + first)
+    start, clear, swing = run.front if side > 0 else wheel.counts, wheel.counts_in(CLEAR_UM), 0
 
-    def play(loop: list[int]) -> "Generator[None, None, int]":
+    def play(way: int, slowdown: int) -> "Generator[None, None, int]":
         nonlocal swing
         before = wheel.counts
         strider.set_off()
-        for _ in strider.lap(loop):
+        for _ in strider.lap(strider.grid_stride(ways[way], slowdown)):
             swing = max(swing, abs(wheel.counts - before))
             yield
         yield from wheel.settle()
         return side * (wheel.counts - before)
 
     try:
-        yield from strider.go_to_start(loops[0])
-        one = yield from play(loops[0])
-        further = side * (wheel.counts - start)
-        other = yield from play(loops[1])
-        if abs(one - other) < max(clear, swing // 2):  # as they are with one joint dead
-            raise EndRun("no-motion")
-        most = max(one, other)
-        for _ in range(3):
-            if max(further, side * (wheel.counts - start)) > max(clear, most // 2):
+        yield from run.go_to(0, FULL_RANGE)
+        for slowdown in (_QUICK, _SLOW):  # a foot may slip at speed, and a lap may be misread
+            one = yield from play(0, slowdown)
+            run.doubt = "no-motion" if swing < clear else ""
+            further = side * (wheel.counts - start)
+            other = yield from play(1, slowdown)
+            run.doubt = ""
+            if abs(one - other) > max(clear, swing // 3):  # with one joint dead, they are alike
+                break
+            if slowdown == _SLOW or swing < clear:
+                raise EndRun("no-motion")
+        most, stopped = max(one, other), False
+        for _ in range(4):
+            if max(further, side * (wheel.counts - start)) > max(clear, most // 3):
                 return
-            gain = yield from play(loops[other > one])
-            if abs(gain) < clear < most // 2:
+            gain = yield from play(other > one, _SLOW if stopped else _QUICK)
+            most, again = max(most, gain), stopped
+            stopped = gain < most // 4 and most > 2 * clear
+            if stopped and again:
                 raise EndRun("blocked")
-            most = max(most, gain)
     except AtLeash:
         yield from wheel.settle()
 
@@ -84,6 +92,9 @@ class StallWatch:
         idle = max(self._idle_moves) * (1 + before_laps) >= _IDLE_MOVES * self._patience
         missed = max(self._missed_rewards, self._bumps) >= _MISSED_REWARDS
         return (idle or missed) and self._run.settings.stall_stop > 0
+
+    def seems_jammed(self) -> bool:
+        return self._missed_rewards >= _MISSED_REWARDS and self.suspects()
 
     def check(self) -> "Iterator[None]":
         yield from probe(self._run)

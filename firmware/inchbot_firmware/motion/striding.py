@@ -43,7 +43,7 @@ class Strider:
         self._recent = [0] * _WINDOW_TICKS
         self.longest_lap = 0  # in counts
         self.patience_ms = _MOST_IDLE_MS  # until it next gains ground
-        self._rocked = False  # in the last lap; a few such laps may only have been misread
+        self.rocked = False  # in the last lap; a few such laps may only have been misread
         self._idle_at = self._idle_ms = self._idle_laps = 0
         self._braking = max(1, run.wheel.counts_in(_BRAKING_UM))
 
@@ -68,7 +68,7 @@ class Strider:
 
     def is_stuck(self) -> bool:
         """Ask after each lap: with a jammed wheel, the body could crawl past its leash unseen."""
-        idle = self._idle_ms > self.patience_ms and self._idle_laps > (4 if self._rocked else 1)
+        idle = self._idle_ms > self.patience_ms and self._idle_laps > (4 if self.rocked else 1)
         return idle and self._run.settings.stall_stop > 0
 
     def lap(self, stride: "Sequence[int]", first: int = 0) -> "Generator[None, None, int]":
@@ -78,7 +78,7 @@ class Strider:
         """
         run, arm, wheel = self._run, self._arm, self._wheel
         run.check_health()
-        played_ms, began_at, self._rocked = 0, wheel.counts, False
+        played_ms, began_at, self.rocked = 0, wheel.counts, False
         for at in range(first, len(stride), 3):
             from_gx, from_gy = self._reached
             gx_change, gy_change = stride[at] - from_gx, stride[at + 1] - from_gy
@@ -94,7 +94,7 @@ class Strider:
             self._due_ms -= ms
             self._reached = (stride[at], stride[at + 1])
             played_ms += ms
-            self._rocked |= abs(wheel.counts - began_at) > 2 * wheel.jitter
+            self.rocked |= abs(wheel.counts - began_at) > 2 * wheel.jitter
         self.longest_lap = max(self.longest_lap, abs(wheel.counts - began_at))
         if abs(wheel.counts - self._idle_at) > max(
             wheel.counts_in(CLEAR_UM), self.longest_lap // 4

@@ -2,10 +2,11 @@
 
 import json
 
+from inchbot_firmware.compiler import const
 from inchbot_firmware.configuration import robot_settings
-from inchbot_firmware.persistence import undo
 from inchbot_firmware.persistence.journal import Journal
 from inchbot_firmware.persistence.storage import Storage
+from inchbot_firmware.persistence.undo import Undo
 from inchbot_firmware.platform import Platform
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _SETTINGS = "settings"
+_CRAWLING_UM = const(4000)  # in a lap
 
 
 class Memory:
@@ -31,6 +33,8 @@ class Memory:
         self.journal = Journal(self.storage)
         self.problems: list[str] = []  # for the host to show
         self.in_table = bool(platform.imposed)  # a virtual robot, in a reward table
+        self._undo = Undo(self.storage, "table_undo-" if self.in_table else "undo-")
+        self.try_writing(self._undo.finish_swap)
         self._recall_all()
 
     def report(self, problem: str) -> None:
@@ -88,7 +92,7 @@ class Memory:
         on_floor = "policy-%s" % self.grid
         # What it learns in a table must not replace its gait on the floor, but it starts from that.
         self._policy_name = "table-%s" % self.grid if self.in_table else on_floor
-        self.forgotten_name = on_floor + ".forgotten"
+        self.forgotten_name = self._policy_name + ".forgotten"
         name = self._policy_name if self.storage.has(self._policy_name) else on_floor
         self.policy = self._recall(name, self._read_policy) or Policy(self.grid)
 
@@ -114,9 +118,10 @@ class Memory:
             stored = _read_settings(file)
             old, new = self.settings, robot_settings(self._platform, stored)
             if any(getattr(old, name) != getattr(new, name) for name in MEASURED):
-                names = self.storage.names() if moves_differ(old, new) else []
-                void = [name for name in names if name.startswith("policy-") and "." not in name]
-                undo.keep(self.storage, [_SETTINGS] + void, same_step)
+                void = self._policy_names() if moves_differ(old, new) else []
+                # With nothing new to lose, it holds on to the gait from an earlier step.
+                holds_gait = self._policy_name in self._undo.kept() and not self.is_worth_keeping()
+                self._undo.keep([_SETTINGS] + void, same_step or holds_gait)
                 for name in void:
                     self.storage.remove(name)
             return stored
@@ -130,24 +135,45 @@ class Memory:
     def accept_policy(self) -> None:
         def accept(file: "BinaryIO") -> Policy:
             policy = self._read_policy(file)
-            if self.policy.walk() and policy.parts() != self.policy.parts():
+            if self.is_worth_keeping() and policy.parts() != self.policy.parts():
                 self.keep_policy()
             return policy
 
         self.policy = self.storage.finish_upload(accept, self._policy_name)
 
     def keep_policy(self) -> None:
-        undo.keep(self.storage, [self._policy_name])
+        self._undo.keep([self._policy_name])
+
+    def _policy_names(self) -> list[str]:
+        names = self.storage.names()
+        return [name for name in names if name.startswith("policy-") and "." not in name]
+
+    def is_worth_keeping(self) -> bool:
+        """What little a fresh start has learned must not push out the policy from before it."""
+        policy = self.policy
+        if policy.is_blank():
+            return False
+        given = policy.stride or any(policy.spread) or not any(policy.visits)
+        if given or not self.storage.has(self.forgotten_name):
+            return True
+        lap = self.grid.slots_round(policy.gait())
+        tried = sum(policy.visits) >= self.grid.states
+        return tried and sum(policy.reward[slot] for slot in lap) > _CRAWLING_UM
 
     def undo(self) -> list[str]:
         """Returns the names of the files that are back."""
-        names = undo.kept(self.storage)
+        undo = self._undo
+        names = undo.kept()
         if _SETTINGS in names:  # only the calibration goes back
-            old = self._recall(undo.PREFIX + _SETTINGS, _read_settings) or {}
+            old = self._recall(undo.prefix + _SETTINGS, _read_settings) or {}
             stored = {name: self.stored[name] for name in self.stored if name not in MEASURED}
             stored.update({name: old[name] for name in old if name in MEASURED})
-            self.storage.save(undo.PREFIX + _SETTINGS, [json.dumps(stored).encode()])
-        undo.swap(self.storage)
+            self.storage.save(undo.prefix + _SETTINGS, [json.dumps(stored).encode()])
+            if moves_differ(self.settings, robot_settings(self._platform, stored)):
+                for name in self._policy_names():  # what it has learned since then goes too
+                    if name not in names:
+                        self.storage.copy("", undo.prefix + name)
+        undo.swap()
         self._recall_all()
         return names
 
@@ -155,12 +181,8 @@ class Memory:
         self.try_writing(self.storage.save, self._policy_name, self.policy.parts())
 
     def forget(self) -> None:
-        storage, policy = self.storage, self.policy
-        # A few steps between two fresh starts must not push out the policy from before both.
-        fleeting = 0 < sum(policy.visits) < self.grid.states and storage.has(self.forgotten_name)
-        fleeting = fleeting and not (policy.stride or any(policy.spread))
-        if not (policy.is_blank() or fleeting):
-            storage.save(self.forgotten_name, policy.parts())
+        if self.is_worth_keeping():
+            self.storage.save(self.forgotten_name, self.policy.parts())
             self.keep_policy()
         self.policy = Policy(self.grid)
         self.save_policy()

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
 import click
+from click.core import ParameterSource
 
 from inchbot.cli import options
 from inchbot.cli.running import stop_requests
@@ -23,7 +24,11 @@ def on_robots(
     job: Callable[[Robot], T], port: str | None, every: bool
 ) -> dict[str | None, T | InchbotError]:
     """Each port's result or error. Ctrl-C, a kill or a closed terminal stops every robot."""
-    ports = _all_ports() if every else [port]
+    typed = click.get_current_context().get_parameter_source("port") is ParameterSource.COMMANDLINE
+    ports = _all_ports() if every else []
+    if ports and typed:
+        raise click.UsageError("Give either --all or --port.")
+    every, ports = bool(ports), ports or [port]
     robots: list[Robot] = []
 
     def attempt(name: str | None) -> T | InchbotError:
@@ -53,7 +58,7 @@ def _all_ports() -> list[str | None]:
             ports.append(port)
         else:
             say(discovery.look_at(port).problem)
-    return ports or [None]  # the search for the one robot explains that there is none
+    return ports
 
 
 def show_results(

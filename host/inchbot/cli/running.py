@@ -16,7 +16,8 @@ from inchbot.runlog.summary import Figures
 from inchbot.terminal import say
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
-from inchbot_protocol.settings import LEARNING_MODES
+
+_WORKING_MM_S = 10
 
 
 class RunResult(Figures):
@@ -70,7 +71,7 @@ def run_and_log(
     if robot.about["uncalibrated"]:
         say("This robot is not fully calibrated, so it moves little. Run `inchbot calibrate`.")
     with new_log(log, mode) as path, stop_requests() as interrupted:
-        prior = robot.download() if mode in LEARNING_MODES else None
+        prior = robot.download() if mode != "walk" else None
         if prior and options.get("fresh"):
             back_up_and_say(prior)
             prior = None
@@ -78,10 +79,16 @@ def run_and_log(
             raise click.Abort
         announce_room(robot, options.get("leash_mm"))
         robot.start(mode, seconds, **options)
-        result = follow(robot, path, interrupted, prior)
-    if mode == "learn" and "best_mm_s" not in result and robot.download().stride:
+        recorder = follow(robot, path, interrupted, prior)
+    result, summary = result_of(recorder), recorder.summary
+    stride = robot.download().stride if prior else None
+    failed = summary.best_mm_s is not None and summary.before_mm_s < _WORKING_MM_S
+    if prior and prior.stride and stride != prior.stride and failed:
+        say("The stored stride had stopped working. If that is a surprise, run `inchbot doctor`.")
+        back_up_and_say(prior)
+    if mode == "learn" and "best_mm_s" not in result and stride:
         say(
-            "`inchbot walk` will play a gait kept from before, since this run proved none faster. "
+            "`inchbot walk` will play a gait kept from before, since this run timed none. "
             "To see this run's own, use `inchbot walk --step-ms 100`."
         )
     return result
@@ -93,7 +100,7 @@ def announce_room(robot: Robot, leash_mm: int | str | None) -> None:
 
 def follow(
     robot: Robot, log: Path, interrupted: threading.Event, prior: Policy | None = None
-) -> RunResult:
+) -> Recorder:
     from inchbot.cli.progress import progress
 
     recorder = Recorder(robot, log, prior)
@@ -116,7 +123,7 @@ def follow(
     robot.refresh()
     if summary.gaps:
         say("Some records were not kept by the robot; the log marks each gap.")
-    return result_of(recorder)
+    return recorder
 
 
 def result_of(recorder: Recorder) -> RunResult:

@@ -66,7 +66,11 @@ def lifts_clear(measured: list[Stroke]) -> bool:
 def find_floor(robot: Robot) -> tuple[int, dict[str, int]]:
     """The gy pulse at which the foot grips, and limits that waste no rows in the air."""
     require_encoder(robot)
+    before = robot.sense()["encoder"]
     measured = strokes(robot, _FLOOR_HEIGHTS)
+    after = robot.sense()["encoder"]
+    if sum(after.get(kind, 0) - before.get(kind, 0) for kind in ("jumps", "flips")) > 2:
+        raise InchbotError("The encoder gives impossible angles. Run `inchbot doctor`.")
     best = max(abs(stroke.pull_mm) for stroke in measured)
     if best < MOVED_MM:
         raise InchbotError(explain("no-motion"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from inchbot.advice import explain
-from inchbot.client import Robot
+from inchbot.client import Robot, RunOverError
 from inchbot.setup import calibration
 from inchbot.transport.link import RebootError
 from inchbot_firmware import VERSION
@@ -41,6 +41,8 @@ def diagnose(robot: Robot, move: bool) -> list[Check]:
             checks += _motion(robot)
     except RebootError as error:
         checks.append(Check("power under load", False, str(error)))
+    except RunOverError:
+        checks.append(Check("finished", False, "The check was interrupted. Run it again."))
     except InchbotError as error:
         checks.append(Check("connection", False, str(error)))
     return checks
@@ -106,7 +108,7 @@ def _motion(robot: Robot) -> Iterator[Check]:
     other_way = calibration.strokes(robot, 2, swapped=True)
     longer = abs(_pull(other_way)) > abs(_pull(strokes)) + calibration.MOVED_MM
     if longer and calibration.lifts_clear(other_way):
-        swapped = "gy strokes and gx lifts, so the servo plugs are swapped. Swap them back."
+        swapped = "gy strokes and gx lifts. On this robot's arm the plugs are swapped: swap them."
         yield Check("servo plugs", False, swapped)
     else:
         yield from _crawling(strokes)

@@ -16,6 +16,7 @@ class Attendant:
 
     def __init__(self, link: Link) -> None:
         self.heartbeat = False
+        self.has_stopped_it = False
         self._link, self._done = link, threading.Event()
         claims.forget(place_of(link.port), "stop")  # that was meant for an earlier program
         threading.Thread(target=self._attend, daemon=True).start()
@@ -43,5 +44,6 @@ class Attendant:
         mode = self._link.request("status")["mode"]
         if stop:
             self._link.request("stop")
+            self.has_stopped_it = True
             claims.forget(place, "stop")
             claims.note(place, "stopped", mode)

@@ -37,7 +37,7 @@ def log(file: Path | None, port: str | None, every: bool, as_json: bool) -> None
     The run is written to FILE, or to a new file in runs/. Ctrl-C stops the robot.
     """
     from inchbot.cli.classroom import on_robots, show_results
-    from inchbot.cli.running import connected, describe, follow, stop_requests
+    from inchbot.cli.running import connected, describe, follow, result_of, stop_requests
     from inchbot.recorder import new_log
 
     if every and file:
@@ -45,5 +45,5 @@ def log(file: Path | None, port: str | None, every: bool, as_json: bool) -> None
     if every:
         return show_results(as_json, on_robots(_fetch, port, every))
     with connected(port) as robot, new_log(file, "log") as path, stop_requests() as interrupted:
-        result = follow(robot, path, interrupted)
+        result = result_of(follow(robot, path, interrupted))
     options.show_result(as_json, result, describe(result))

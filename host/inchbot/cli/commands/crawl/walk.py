@@ -41,7 +41,7 @@ def _warn_of_poor_gait(onward_mm_s: float, backward: bool, step_ms: int | None) 
     if onward_mm_s >= _NOWHERE_MM_S:
         return
     where = "nowhere" if onward_mm_s > -_NOWHERE_MM_S else "the wrong way"
-    advice = "It is unfinished, or the robot has changed. Run `inchbot learn`."
+    advice = "If it used to work, run `inchbot doctor`. If it is unfinished, `inchbot learn`."
     if step_ms:
         advice = "Try another --step-ms, or run `inchbot learn`."
     elif backward:

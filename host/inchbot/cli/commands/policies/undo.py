@@ -9,11 +9,11 @@ from inchbot.cli import options
 def undo(port: str | None, as_json: bool) -> None:
     """Bring back the gait or calibration that was last replaced.
 
-    Running it again reverses that.
+    Running it again reverses that. Other settings stay as they are.
     """
     from inchbot.cli.running import connected
 
     with connected(port) as robot:
         restored = robot.undo()
-    text = f"The earlier {restored} is back. Run this again to reverse that."
+    text = f"The {restored} that was last replaced is back. Run this again to reverse that."
     options.show_result(as_json, {"restored": restored}, text)

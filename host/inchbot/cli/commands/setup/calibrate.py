@@ -52,7 +52,7 @@ def calibrate(
         steps = ("centre", *steps)
     found, recalibrated = {}, False
     with connected(port) as robot:
-        if steps or not given:
+        if set(steps) - {"centre"} or not (steps or given):
             say(calibration.ROOM)
         for step in dict.fromkeys([*given, *steps] or STEPS):
             if step == "centre":

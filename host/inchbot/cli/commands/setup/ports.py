@@ -12,6 +12,6 @@ def ports(as_json: bool) -> None:
     from inchbot.transport.discovery import scan
 
     found = scan()
-    lines = [f"{each.port}  {each.problem or f'{each.name}  ({each.board})'}" for each in found]
+    lines = [f"{each.port}  {each.name}  {each.problem or f'({each.board})'}" for each in found]
     text = "\n".join(lines) or "No board is attached. The virtual robot is at --port sim://"
     options.show_result(as_json, {"ports": [asdict(each) for each in found]}, text)
