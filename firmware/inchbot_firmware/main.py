@@ -57,7 +57,8 @@ class Firmware:
         if self.robot.run:
             # Left to itself the collector would strike in a busy tick, and cost a servo frame.
             self._uncollected += 1
-            quiet = time.ticks_diff(due, time.ticks_ms()) >= TICK_MS - 2
+            busy_ms = TICK_MS - time.ticks_diff(due, time.ticks_ms())
+            quiet = busy_ms <= 1 + self._uncollected // _TICKS_PER_COLLECTION
             if quiet and self._uncollected >= _TICKS_PER_COLLECTION:
                 self._uncollected = 0
                 gc.collect()

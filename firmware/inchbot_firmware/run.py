@@ -60,10 +60,11 @@ class Run:
         self.t_ms += elapsed_ms
         if not self.wheel.update(self.counts_travel()) and self.guarded:
             raise EndRun("no-encoder")
-        self.front = max(self.wheel.counts, self.front - self._fading)
+        counts = self.wheel.counts
+        self.front = counts if counts > self.front else self.front - self._fading
         if self.t_ms >= self.settings.ms:
             raise EndRun(self.doubt or "time")
-        if self.leash and abs(self.wheel.counts) >= self.leash:
+        if self.leash and abs(counts) >= self.leash:
             raise EndRun("leash")
 
     def counts_travel(self) -> bool:

@@ -15,6 +15,7 @@ MAGNET_WEAK = 0x10
 MAGNET_STRONG = 0x08
 COUNTS_PER_TURN = 4096
 _JUMP = const(256)  # no wheel changes its speed by this many counts a reading
+_SMOOTH = const(32)  # a smaller change of speed needs no second look
 _MOST_HELD = const(6)  # readings
 _AT_REST = const(4)
 _FLIP_DOUBT = const(50)  # for each flip, less one for each reading
@@ -37,7 +38,7 @@ class AS5600(Encoder):
         self._angle = -1
         self._change = self._speed = 0  # in the last reading, and in the last that was believed
         self._held = self._held_readings = self._doubt = 0
-        self._lost = False
+        self._lost, self._calm = False, True
 
     def moved(self) -> int:
         """Right as long as the wheel makes less than half a turn between calls.
@@ -48,7 +49,17 @@ class AS5600(Encoder):
         self._i2c.readfrom_mem_into(ADDRESS, RAW_ANGLE, word)
         angle = (word[0] << 8 | word[1]) & 4095
         before = angle if self._angle < 0 else self._angle
-        change = _wrap(angle - before)
+        change = ((angle - before + 2048) & 4095) - 2048
+        if self._calm and -_SMOOTH <= change - self._speed <= _SMOOTH:
+            self._angle = angle
+            self._speed = self._change = change
+            return change
+        self._calm = False
+        change = self._examine(before, angle, change)
+        self._calm = not (self._held_readings or self._doubt)
+        return change
+
+    def _examine(self, before: int, angle: int, change: int) -> int:
         sudden = abs(change - self._change) > _JUMP
         if sudden or self._lost:
             self._lost = not self._register(STATUS) & MAGNET_DETECTED

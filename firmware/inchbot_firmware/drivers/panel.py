@@ -43,7 +43,9 @@ class Panel:
                 return 0
             self._presses = 0
             return LONG_PRESS
-        self._released = min(self._released + 1, _GAP_TICKS)
+        if not (self._held or self._presses):
+            return 0
+        self._released += 1
         if self._held and self._released >= _DEBOUNCE_TICKS:
             self._presses += _DEBOUNCE_TICKS <= self._held < _LONG_TICKS
             self._held = 0

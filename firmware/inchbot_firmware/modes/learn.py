@@ -64,7 +64,7 @@ class Learn(Stepping):
 
     def laps_are_due(self) -> bool:
         ms = self.settings.ms
-        ending = self.t_ms > max(ms - _RACE_MS, ms // 2)
+        ending = self.t_ms > max(ms - _RACE_MS if self._timed_gait else 0, ms // 2)
         untimed = self._times_laps and self.gait != self._timed_gait
         return untimed and (ending or self.steady >= _STEADY_STEPS)
 

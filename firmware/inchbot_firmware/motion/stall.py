@@ -48,7 +48,7 @@ def probe(run: Run, side: int = 1) -> "Iterator[None]":
             if slowdown == _SLOW or swing < clear:
                 raise EndRun("no-motion")
         most, stopped = max(one, other), False
-        for _ in range(4):
+        for _ in range(6):
             if max(further, side * (wheel.counts - start)) > max(clear, most // 3):
                 return
             gain = yield from play(other > one, _SLOW if stopped else _QUICK)

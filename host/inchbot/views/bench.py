@@ -58,7 +58,7 @@ def picture(report: Report) -> bytes:
         if section.series:
             _draw_arrivals(axes, section.series, report.most_steps)
         else:
-            _draw_speeds(axes, section.figures)
+            _draw_bars(axes, section.figures)
     return png(figure)
 
 
@@ -76,8 +76,11 @@ def _draw_arrivals(axes: Axes, series: dict[str, Distribution], most_steps: int)
     axes.legend(fontsize="small")
 
 
-def _draw_speeds(axes: Axes, figures: list[FigureRow]) -> None:
-    speeds = {figure.name: figure.value or 0 for figure in figures if figure.unit == "mm/s"}
-    names = [name.replace(", ", ",\n") for name in speeds]
-    axes.bar_label(axes.bar(names, list(speeds.values()), color=COLOURS[0]), fmt="%.0f")
-    axes.set(ylabel="median speed (mm/s)", ymargin=0.1)
+def _draw_bars(axes: Axes, figures: list[FigureRow]) -> None:
+    """Its speeds, or else its main figures."""
+    main = [figure for figure in figures if not figure.name.startswith(" ")]
+    shown = [figure for figure in main if figure.unit == "mm/s"] or main
+    names = [figure.name.replace(": ", ":\n") for figure in shown]
+    bars = axes.barh(names, [figure.value or 0 for figure in shown], color=COLOURS[0])
+    axes.bar_label(bars, fmt="%.0f")
+    axes.set(xlabel=shown[0].unit, xmargin=0.12, yinverted=True)

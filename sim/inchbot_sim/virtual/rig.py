@@ -75,10 +75,14 @@ class Rig:
         elif self.fault == "foot-never-touches" and gy_us:
             _, _, lowest, highest = self.limits_us
             gy_us += highest - lowest  # the horn was fitted a whole range too high
-        before = self.body.wheel_turns
-        self.body.advance(ms, gx_us, gy_us)
-        self._hold_back(before)
-        self._misread_turns = self._misread(ms)
+        if self.fault or self._wall_turns is not None:
+            before = self.body.wheel_turns
+            self.body.advance(ms, gx_us, gy_us)
+            self._hold_back(before)
+        else:
+            self.body.advance(ms, gx_us, gy_us)
+        if self._sensor:
+            self._misread_turns = self._misread(ms)
         if self._noise_sd:
             self._jitter = self._random.gauss(0, self._noise_sd)
 
