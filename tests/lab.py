@@ -1,4 +1,4 @@
-"""Runs the lab handout's commands. `python tests/lab.py 20` prints its figures over 20 seeds."""
+"""Runs the labs' commands. `python tests/lab.py 20` prints week 1's figures for 20 groups."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def blocks(text, language):
 
 
 def expected():
-    """The ranges in the answers' table, in the order of the commands."""
+    """The ranges in the answers' table for week 1, in the order of the commands."""
     rows = re.findall(r"^\| \d \|.*\| (−?[\d.]+)(?: to (−?[\d.]+))? \|$", ANSWERS, re.MULTILINE)
     return [[float(end.replace("−", "-")) for end in (low, high or low)] for low, high in rows]
 
@@ -36,30 +36,47 @@ def solved_starter():
     return runpy.run_path("lab.py")["main"]
 
 
-def run_handout(seed):
-    """Yields each command that gives a figure, and that figure. Writes to the working folder."""
-    shutil.copytree(ROOT / "worlds", "worlds")
-    handout = (ROOT / "docs/lab.md").read_text(encoding="utf-8")
-    starter, runner = solved_starter(), CliRunner()
+def run_handout(page, group, shorten=lambda arguments: []):
+    """Yields each command and its result, as one group would get them in the working folder."""
+    for folder in ("worlds", "examples"):
+        shutil.copytree(ROOT / folder, folder, dirs_exist_ok=True)
+    handout = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    runner = CliRunner(env={"INCHBOT_PORT": f"sim://?build={group}"})
+    homework = runpy.run_path("examples/homework.py")["main"]
 
-    def run(command, *arguments):
+    def run(command, *arguments, code=0):
         result = runner.invoke(command, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == 0, f"{line}\n{result.output}"
+        assert result.exit_code == code, f"{line}\n{result.output}"
         return result.stdout
 
     for line in "".join(blocks(handout, "sh")).splitlines():
         match shlex.split(line):
             case ["export", setting]:
-                name, port = setting.replace("build=7", f"build={seed}").split("=", 1)
-                runner.env = {name: f"{port}&seed={seed}&flash=flash"}
+                name, port = setting.replace("build=7", f"build={group}").split("=", 1)
+                runner.env = {name: port.replace(f"${name}", runner.env[name])}
             case ["python", "examples/lab.py", *arguments]:
-                printed = run(starter, *arguments, "--seed", seed)
+                printed = run(solved_starter(), *arguments)
                 yield line, float(re.findall(r"Mean quality: (.*)%", printed)[0])
+            case ["python", "examples/homework.py", "start", name]:
+                run(homework, "start", name)
+            case ["python", "examples/homework.py", "check", name]:
+                run(homework, "check", name, code=1)
+                shutil.copy(f"examples/{name}.py", f"my_{name}.py")
+                run(homework, "check", name)
+            case ["python", script]:
+                Path(script).write_text(blocks(handout, "python")[0], "utf-8")
+                with runner.isolation() as (printed, *_):
+                    runpy.run_path(script)
+                    sys.stdout.flush()
+                    figures = re.findall(rb"(\S+) mm a step", printed.getvalue())
+                yield line, list(map(float, figures))
             case ["inchbot", "drive"]:
                 run(main, "drive", "--teach", "--moves", blocks(ANSWERS, "text")[0])
+            case ["inchbot", "compare", *arguments]:
+                result = run(main, "compare", *arguments, *shorten(arguments), "--json")
+                yield line, json.loads(result)["learners"]
             case ["inchbot", name, *arguments]:
-                seeded = ["--seed", seed] if name in ("learn", "train") else []
-                result = json.loads(run(main, name, *arguments, *seeded, "--json"))
+                result = json.loads(run(main, name, *arguments, "--json"))
                 if name in FIGURES:
                     yield line, result[FIGURES[name]]
             case _:
@@ -68,13 +85,13 @@ def run_handout(seed):
 
 if __name__ == "__main__":
     runs = []
-    for seed in range(1, int(sys.argv[1]) + 1):
+    for group in range(1, int(sys.argv[1]) + 1):
         with (
             tempfile.TemporaryDirectory() as folder,
             chdir(folder),
             mock.patch("platformdirs.user_data_path", return_value=Path(folder)),
         ):
-            runs.append(list(run_handout(seed)))
+            runs.append(list(run_handout("lab.md", group)))
     for figures in zip(*runs, strict=True):
         values = sorted(value for _, value in figures)
         middle = values[len(values) // 2]

@@ -35,6 +35,7 @@ inchbot.runlog
 inchbot.transport
 inchbot.client
 inchbot.recorder inchbot.setup inchbot.flashing inchbot.views
+inchbot.learner_file
 inchbot.gym inchbot.dashboard
 inchbot.cli
 inchbot.__main__ hardware

@@ -22,6 +22,7 @@ class Firmware:
         self._platform = platform
         self.robot = Robot(platform)
         self._responder = Responder(Requests(self.robot).handle)
+        platform.serve = self.serve
         self._eager = self._uncollected = 0
 
     def serve(self) -> None:

@@ -9,6 +9,7 @@ from inchbot_firmware.compiler import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from inchbot_protocol.replies import SettingValues
@@ -29,6 +30,7 @@ class Platform:
         self.chip = chip_of(board)
         self.folder = folder
         self.presets: SettingValues = {}  # count as stored until the user stores others
+        self.serve: Callable[[], None] = lambda: None  # answers the host in a long computation
         self.imposed: SettingValues = {}  # dictated by the world, and never stored
 
 
@@ -41,14 +43,15 @@ def unload(*packages: str) -> None:
             delattr(sys.modules[package], module)
 
 
-def place_of(error: Exception) -> str:
-    """The file and line that raised it."""
+def place_of(error: BaseException, file: str = "") -> str:
+    """The file and line that raised it, or the last line of this file that had a part in it."""
     text = io.StringIO()
     if _ON_BOARD:
         sys.print_exception(error, text)  # type: ignore[attr-defined]
     else:
         __import__("traceback").print_exception(error, file=text)
-    return text.getvalue().rpartition('File "')[2].split(", in ")[0].replace('"', "")
+    _, found, rest = text.getvalue().rpartition('File "' + (file and file + '"'))
+    return (file + rest.split("\n")[0].split(", in ")[0].replace('"', "")) if found else ""
 
 
 def collect_often(often: bool) -> None:

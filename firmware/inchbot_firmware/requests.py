@@ -106,6 +106,7 @@ class Requests:
             if offset == 0:
                 described = self._robot.describe(memory.settings)
                 about = dict(described, stored=memory.stored, problems=memory.problems)
+                about["learner_error"] = self._robot.learner_error
                 about["id"] = to_text(getattr(self._robot.platform.machine, "unique_id", bytes)())
                 self._about = json.dumps(about).encode()
             piece = self._about[offset : offset + CHUNK]
@@ -135,6 +136,8 @@ class Requests:
         elif name == "settings":
             robot.memory.accept_settings(same_step > 0)
             robot.renew_parts()
+        elif name == "learner":
+            robot.memory.learner_code = self._storage.finish_upload(json.load)
         else:
             raise KeyError(name)
 

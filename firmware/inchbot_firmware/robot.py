@@ -33,6 +33,7 @@ class Robot:
         self.run: Run | None = None
         self.mode = "idle"
         self.ending = ""  # why the last run ended
+        self.learner_error = ""
         self.runs = 0  # recorded since power-on, so that a host notices a new one
         self._loaded_mode = ""
         self._saved_for_pause = True
@@ -99,7 +100,7 @@ class Robot:
         """Pulses end now. The run is over a few ticks later, when it has been saved."""
         self.parts.arm.relax()
         if self.run and not self.ending:
-            self.ending = reason
+            self.ending, self.run.stopping = reason, True
             self._activity = self._wind_down(self.run)
 
     def _wind_down(self, run: Run) -> "Iterator[None]":
@@ -139,6 +140,9 @@ class Robot:
                     break
             except EndRun as end:
                 self.stop(end.args[0])
+            except InchbotError as error:  # only the user's own learner raises one in mid-run
+                self.learner_error = str(error)
+                self.stop("learner-error")
             except Exception as error:  # the robot must stop and stay reachable, whatever it is
                 self.ending = ""
                 self.stop("crash")

@@ -42,6 +42,7 @@ class Run:
         self.waiting = False  # paused and at rest
         self.leash = self.wheel.counts_in(settings.leash_mm * 1000)
         self.doubt = ""  # the fault that it is looking into, should its time run out first
+        self.stopping = False
         self.heard_ms = 0  # when the host last asked for anything
         self.front = 0  # the furthest that it has been in the last seconds
         self._fading = self.wheel.counts_in(_FADING_UM)

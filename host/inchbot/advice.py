@@ -12,6 +12,7 @@ _UNKNOWN = "The robot stopped for a reason that this version does not know. Upda
 # The cause and the remedy.
 _FAULTS = {
     "crash": "The firmware hit an error and stopped. Restart the robot; `inchbot doctor` has more.",
+    "learner-error": "Your learner failed, and the robot stopped. Mend its file.",
     "no-encoder": (
         "The wheel encoder does not answer. Check the AS5600's four wires (3V3, GND, SDA, SCL), "
         "and that SDA and SCL are not swapped."

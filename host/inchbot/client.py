@@ -18,7 +18,7 @@ from inchbot.transport.serial_port import close_port, open_port
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid
 from inchbot_protocol.policy import TABLES, Policy, read_policy
-from inchbot_protocol.replies import Senses, Status
+from inchbot_protocol.replies import LearnerCode, Senses, Status
 from inchbot_protocol.settings import Settings, check_values
 
 Changes = Mapping[str, int | str | None]  # of settings, where None restores the default
@@ -118,6 +118,10 @@ class Robot:
 
     def upload(self, policy: Policy) -> None:
         self.link.put("policy", b"".join(bytes(part) for part in policy.parts()))
+
+    def send_learner(self, code: LearnerCode) -> None:
+        """For the next run that is started with `own=True`. See `inchbot.learner_file`."""
+        self.link.put("learner", json.dumps(code, ensure_ascii=False).encode())
 
     def download(self) -> Policy:
         """During a run this is a moving picture: the tables are read one after another."""

@@ -9,7 +9,7 @@ integers are the step number and the run's time in milliseconds, and the fields 
 
 from collections import namedtuple
 
-Step = namedtuple("Step", "state action reward_um x_tenths steered_by feedback_um pushed")
+Step = namedtuple("Step", "state action reward_um x_tenths steered_by feedback_um mishap")
 Gait = namedtuple("Gait", "states")  # the one field that is a list of integers
 End = namedtuple("End", "code x_tenths")
 Lap = namedtuple("Lap", "x_tenths")
@@ -38,9 +38,11 @@ FAULTS = (
     "blocked",
     "bad-readings",
     "high-voltage",
+    "learner-error",
 )
 STEERED_BY = ("learner", "person", "leash")
 BY_LEARNER, BY_PERSON, BY_LEASH = range(3)
+PUSHED, FAILED = 1, 2  # what may befall a step
 ADJUSTABLE = ("gamma", "alpha", "epsilon")
 
 

@@ -46,7 +46,17 @@ class Description(TypedDict):
 class About(Description):
     stored: SettingValues  # those that the user has set
     problems: list[str]
+    learner_error: NotRequired[str]  # what ended the last run, if the user's own learner did
     id: NotRequired[str]  # the chip's own number; firmware 0.1.0 gives none
+
+
+class LearnerCode(TypedDict):
+    """The user's own learner, as the host sends it."""
+
+    file: str
+    source: str  # its loops call `_spend` and `_loop`
+    parameters: dict[str, float | str]
+    costs_us: dict[str, int]  # of each method on a Pico, apart from its loops
 
 
 class RunHeader(Description):

@@ -92,8 +92,13 @@ class RunSettings(Settings):
     fresh = _setting(0, 0, 1)
     paused = _setting(0, 0, 1)
     explain = _setting(0, 0, 1)  # record each step's Q-value before and after
+    own = _setting(0, 0, 1)  # learn with the user's own learner, which has just been sent
+    fail = _setting(0, 0, 900)  # the chance that a move stays put and earns nothing
+    see = _setting("all", 1, 16)  # with `memory`, the View of one's own learner
+    memory = _setting(0, 0, 1)
     backward = _setting(0, 0, 1)
     step_ms = _setting(0, 0, 5000)  # 0 for the smooth gait
+    parameters: "Mapping[str, float | str]"  # only with `own`
 
     def __init__(self, *layers: "Mapping[str, int | str]") -> None:
         super().__init__(_defaults(RUN_OPTIONS), *layers)

@@ -10,10 +10,12 @@ from boards.emulator import Pico, filesystem, robot_files
 from boards.interpreter import ON_BOARD
 from boards.ports import DirectPort, connect_directly
 from inchbot.client import connect
+from inchbot.learner_file import read_learner
 from inchbot.transport.serial_port import BAUD
 from inchbot_protocol.grid import ACTIONS
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.virtual.robot import calibration, physics_rig
+from support import ROOT
 
 SEED = 1
 
@@ -137,6 +139,14 @@ def planning(pico, side, count):
     }
 
 
+def own_step_ms(pico, name, **parameters):
+    """Ends the firmware. What an example's `learn` takes, and what the virtual robot counts."""
+    code = read_learner(ROOT / "examples" / name).code(parameters)
+    script = (ON_BOARD / "time_own_learner.py").read_text() + f"replay({code!r}, 3)"
+    real_us, estimated_us = json.loads(pico.run_python(script, 60_000))
+    return {f"{name}, ms": real_us / 1000, "  estimated, ms": estimated_us / 1000}
+
+
 def show(title, figures):
     print(title)
     for name, value in figures.items():
@@ -155,6 +165,8 @@ def main():
     pico, robot = booted_robot()
     show("Learning 16x16, 6 steps", learning(pico, robot, 16, 6))
     show("The learner alone, 16x16, 6 steps", planning(pico, 16, 6))
+    for name in ("sarsa.py", "dyna_q.py", "linear_q.py"):
+        show("A step of one's own learner, 5x5", own_step_ms(pico, name))
     show("Quadrature encoder, 8 steps", counting_edges(*booted_robot(quadrature=True), 8))
 
 

@@ -40,6 +40,9 @@ class Learner:
         """
         raise NotImplementedError
 
+    def observe_failure(self, state: int, action: int) -> None:
+        """This move has stayed put and earned nothing. A model of moves that work ignores it."""
+
     def think(self) -> bool:
         """Do one slice of planning, at most 7 ms on an RP2040. False if there was none to do."""
         return False
@@ -50,14 +53,16 @@ class Learner:
             yield
 
     def learn(
-        self, state: int, action: int, reward: "int | None"
+        self, state: int, action: int, reward: "int | None", failed: bool = False
     ) -> "Generator[None, None, events.Update]":
         """Take in a move that has been made, and think. Its reward is None if it was pushed."""
         policy = self.policy
         slot = policy.grid.slot(state, action)
-        policy.start = policy.grid.target[slot]
+        policy.start = state if failed else policy.grid.target[slot]
         q_before, q_next = policy.q[slot], policy.value(policy.start)
-        if reward is not None:
+        if failed:
+            self.observe_failure(state, action)
+        elif reward is not None:
             self.observe(state, action, clamp_reward(reward))
         yield from self.finish_thinking()
         return events.Update(q_before, q_next, policy.q[slot])

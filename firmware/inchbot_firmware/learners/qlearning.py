@@ -15,11 +15,17 @@ class QLearner(TextbookLearner):
     SCHEDULE = ((0, 1000), (400, 100))
 
     def observe(self, state: int, action: int, reward: int) -> None:
+        self._update(state, action, reward, self.policy.grid.after(state, action))
+
+    def observe_failure(self, state: int, action: int) -> None:
+        self._update(state, action, 0, state)
+
+    def _update(self, state: int, action: int, reward: int, after: int) -> None:
         policy, q = self.policy, self.policy.q
         slot = policy.grid.slot(state, action)
         visits = min(self.visit(slot), 32768)
 
-        target = reward + discounted(policy.value(policy.grid.target[slot]), self.gamma())
+        target = reward + discounted(policy.value(after), self.gamma())
         error = max(-Q_LIMIT, min(Q_LIMIT, target)) - q[slot]
         alpha = self.settings.alpha
         change = self._share(error, alpha, 1000) if alpha else self._share(error, 1, visits)

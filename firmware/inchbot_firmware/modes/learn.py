@@ -3,6 +3,7 @@
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.parts import Parts
 from inchbot_firmware.learners import LEARNERS
+from inchbot_firmware.learners.base import Learner
 from inchbot_firmware.modes.stepping import Stepping, whole_number
 from inchbot_firmware.motion.homing import Homing
 from inchbot_firmware.motion.keeping import GaitKeeper
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _STEADY_STEPS = const(40)  # after this many with the same gait, it is worth timing
 _RACE_MS = const(9000)  # left at the end of a run to time a gait that has not been timed
+_HOLD_MS = const(1000)
 _COAST_TICKS = 250 // TICK_MS  # after a move, the reference robot never rolls on for this long
 
 
@@ -31,7 +33,8 @@ class Learn(Stepping):
 
     def __init__(self, parts: Parts, memory: Memory, settings: RunSettings) -> None:
         super().__init__(parts, memory, settings)
-        self.learner = LEARNERS[settings.learner](self.policy, settings, Rng(settings.seed))
+        self.learner = self._make_learner()
+        self._dice = Rng(settings.seed ^ 1) if settings.fail else None
         self._homing = Homing(self)
         self._stall = StallWatch(self)
         self.gait: list[int] = []
@@ -45,6 +48,29 @@ class Learn(Stepping):
         self._changes = 0
         self._feedback = 0
         self._usual_coast_ticks = _COAST_TICKS
+
+    def _make_learner(self) -> Learner:
+        memory, settings, rng = self._memory, self.settings, Rng(self.settings.seed)
+        code, memory.learner_code = memory.learner_code, None
+        if not settings.own:
+            if settings.see != "all" or settings.memory:
+                raise InchbotError("Only a learner from a file can have part of its state hidden.")
+            return LEARNERS[settings.learner](self.policy, settings, rng)
+        if not code:
+            raise InchbotError("The robot has no learner of yours. Send it before each run.")
+        from inchbot_firmware.learners.own.learner import OwnLearner
+        from inchbot_firmware.learners.own.meter import Meter
+
+        settings.learner, settings.parameters = code["file"], code["parameters"]
+        return OwnLearner(self.policy, settings, rng, code, Meter(memory.platform, self._attend))
+
+    def _attend(self, computing_ms: int) -> None:
+        """The user's own learner cannot be made to yield, so it calls this instead."""
+        if computing_ms > _HOLD_MS:
+            self.arm.relax()
+        self._memory.platform.serve()
+        if self.stopping:
+            raise InchbotError("Stopped.")
 
     def act(self) -> "Iterator[None]":
         if not self.policy.is_blank():
@@ -110,17 +136,23 @@ class Learn(Stepping):
             action, steered_by = self._homing.steer(state), events.BY_LEASH
         if action < 0:
             action, steered_by = self.learner.choose(state), events.BY_LEARNER
-        began_at = self.mark
-        coasted = yield from self._move_while_thinking(self.grid.after(state, action))
+            yield from self.learner.finish_thinking()
+        began_at, after = self.mark, self.grid.after(state, action)
+        failed = after < 0  # a learner that cannot see the edge of the grid may bump into it
+        if self._dice and steered_by != events.BY_LEASH:
+            failed |= self._dice.below(1000) < self.settings.fail
+        coasted = yield from self._move_while_thinking(state if failed else after)
 
         reward, feedback, self._feedback = self.take_reward(), self._feedback, 0
         self.step += 1
         x_tenths, pushed = self.x_tenths(), self._was_pushed(coasted)
-        self.record(events.Step(state, action, reward, x_tenths, steered_by, feedback, pushed))
+        mishap = events.FAILED if failed else events.PUSHED * pushed
+        self.record(events.Step(state, action, reward, x_tenths, steered_by, feedback, mishap))
         slot, moved = self.grid.slot(state, action), self.mark - began_at
-        if self._stall.note_step(slot, moved) and self.gait:
+        if not failed and self._stall.note_step(slot, moved) and self.gait:
             self._keeper.note_new_ground(self.gait)
-        update = yield from self.learner.learn(state, action, None if pushed else reward + feedback)
+        earned = None if pushed else reward + feedback
+        update = yield from self.learner.learn(state, action, earned, failed)
 
         if self.settings.explain:
             self.record(update)

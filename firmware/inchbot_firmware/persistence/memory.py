@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import BinaryIO, TypeVar
 
-    from inchbot_protocol.replies import SettingValues
+    from inchbot_protocol.replies import LearnerCode, SettingValues
 
     T = TypeVar("T")
 
@@ -28,7 +28,8 @@ _CRAWLING_UM = const(4000)  # in a lap
 
 class Memory:
     def __init__(self, platform: Platform) -> None:
-        self._platform = platform
+        self.platform = platform
+        self.learner_code: LearnerCode | None = None  # never stored: only a host may name code
         self.storage = Storage(platform.folder)
         self.journal = Journal(self.storage)
         self.problems: list[str] = []  # for the host to show
@@ -66,7 +67,7 @@ class Memory:
 
     def _recall_all(self) -> None:
         self.stored = self._usable(self._recall(_SETTINGS, _read_settings) or {})
-        self.settings = robot_settings(self._platform, self.stored)
+        self.settings = robot_settings(self.platform, self.stored)
         self._recall_policy()
 
     def _usable(self, stored: "SettingValues") -> "SettingValues":
@@ -75,7 +76,7 @@ class Memory:
         for group in [PINS + ("encoder",), CALIBRATION] + [(name,) for name in stored]:
             more = dict(usable, **{name: stored[name] for name in group if name in stored})
             try:
-                robot_settings(self._platform, more)
+                robot_settings(self.platform, more)
                 usable = more
             except InchbotError:
                 pass
@@ -116,7 +117,7 @@ class Memory:
     def accept_settings(self, same_step: bool) -> None:
         def accept(file: "BinaryIO") -> "SettingValues":
             stored = _read_settings(file)
-            old, new = self.settings, robot_settings(self._platform, stored)
+            old, new = self.settings, robot_settings(self.platform, stored)
             if any(getattr(old, name) != getattr(new, name) for name in MEASURED):
                 void = self._policy_names() if moves_differ(old, new) else []
                 # With nothing new to lose, it holds on to the gait from an earlier step.
@@ -128,7 +129,7 @@ class Memory:
 
         before = self.settings
         self.stored = self.storage.finish_upload(accept, _SETTINGS)
-        self.settings = now = robot_settings(self._platform, self.stored)
+        self.settings = now = robot_settings(self.platform, self.stored)
         if (now.nx, now.ny) != (before.nx, before.ny) or moves_differ(before, now):
             self._recall_policy()
 
@@ -169,7 +170,7 @@ class Memory:
             stored = {name: self.stored[name] for name in self.stored if name not in MEASURED}
             stored.update({name: old[name] for name in old if name in MEASURED})
             self.storage.save(undo.prefix + _SETTINGS, [json.dumps(stored).encode()])
-            if moves_differ(self.settings, robot_settings(self._platform, stored)):
+            if moves_differ(self.settings, robot_settings(self.platform, stored)):
                 for name in self._policy_names():  # what it has learned since then goes too
                     if name not in names:
                         self.storage.copy("", undo.prefix + name)

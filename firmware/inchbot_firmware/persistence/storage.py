@@ -117,12 +117,13 @@ class Storage:
         if upload:
             upload.close()
 
-    def finish_upload(self, parse: "Callable[[BinaryIO], T]", name: str) -> "T":
+    def finish_upload(self, parse: "Callable[[BinaryIO], T]", name: str = "") -> "T":
         """What `parse` makes of the upload. Only if it accepts does the file get its name."""
         self.close_upload()
         try:
             result = self.load(_UPLOAD, parse)
-            self.rename(_UPLOAD, name)
+            if name:
+                self.rename(_UPLOAD, name)
             return result
         finally:
             self.remove(_UPLOAD)

@@ -68,6 +68,9 @@ leash_option = click.option(
     type=range_of("leash_mm"),
     help="How far it may get from its start; 0 lifts the leash. Default: the robot's setting.",
 )
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 61), help="Processes. Default: one for each core."
+)
 log_option = click.option(
     "--log", type=JSON_OUTPUT, help="The run log. Default: a new file in runs/."
 )

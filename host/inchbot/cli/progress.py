@@ -1,19 +1,27 @@
 """A run in the terminal: the policy as arrows, the gait and the distance."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.live import Live
+from rich.progress import track
 from rich.text import Text
 
 from inchbot.runlog.summary import Summary
 from inchbot.views.grid_text import arrows_for
 from inchbot_protocol.policy import Policy
 
+T = TypeVar("T")
+
 _REDRAW_SECONDS = 0.1
 _PLAIN_LINE_SECONDS = 5.0
+
+
+def with_bar(items: Iterable[T], label: str, count: int) -> Iterable[T]:
+    return track(items, label, count, console=Console(stderr=True), transient=True)
 
 
 def picture(policy: Policy | None, summary: Summary, arrows: str) -> Text:

@@ -7,7 +7,14 @@ from statistics import linear_regression
 
 from inchbot.dashboard.messages.posts import LastUpdate, Progress, Sample
 from inchbot.dashboard.update_text import NO_LEARNING, describe_step
-from inchbot.runlog.records import Record, RunRecord, StepRecord, UpdateRecord, slot_of
+from inchbot.runlog.records import (
+    Record,
+    RunRecord,
+    StepRecord,
+    UpdateRecord,
+    is_measurement,
+    slot_of,
+)
 from inchbot.runlog.summary import Summary
 from inchbot_protocol.events import ADJUSTABLE
 from inchbot_protocol.grid import Grid
@@ -78,7 +85,7 @@ class Timeline:
 
     def _add_step(self, step: StepRecord) -> None:
         self.last_step, self._settings_at_step = step, self._settings
-        if not step.get("pushed"):
+        if is_measurement(step):
             slot = slot_of(self.grid, step)
             self.visits[slot] += 1
             self.earned_mm[slot] += step["reward_mm"]

@@ -1,5 +1,6 @@
 """The files that make a board a robot, compiled for its chip."""
 
+import re
 import subprocess
 from collections.abc import Iterator
 from functools import cache
@@ -40,6 +41,17 @@ def _sources(folder: Traversable, path: str) -> Iterator[tuple[str, bytes]]:
             yield from _sources(entry, f"{path}/{entry.name}")
         elif entry.name.endswith(".py"):
             yield f"{path}/{entry.name}", entry.read_bytes()
+
+
+def syntax_error(source: str) -> tuple[int, str] | None:
+    """The line that MicroPython cannot compile, and why."""
+    mpy_cross.fix_perms()
+    try:
+        _compile("source", source.encode(), "armv6m")
+    except InchbotError as error:
+        found = re.search(r"line (\d+).*\n\w+: (.*) Mend", str(error))
+        return (int(found[1]), found[2]) if found else (1, str(error))
+    return None
 
 
 def _compile(path: str, source: bytes, architecture: str) -> bytes:

@@ -14,6 +14,7 @@ from inchbot.gym.backends import Backend, Connected, Simulator
 from inchbot.views.grid_text import grid_text
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
+from inchbot_protocol.view import View
 from inchbot_sim.bodies.stepper import joints_of
 from inchbot_sim.mdp import allowed
 from inchbot_sim.tables import read_table
@@ -35,7 +36,12 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
         table: str | Path | None = None,
         leash_mm: int | None = None,
         render_mode: str | None = None,
+        fail: float = 0.0,
+        see: str = "all",
+        memory: int = 0,
     ) -> None:
+        if not 0 <= fail <= 1 or (continuous and (fail or memory or see != "all")):
+            raise InchbotError("fail is a chance from 0 to 1. It, see and memory need the grid.")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InchbotError(f"There is no render_mode {render_mode!r}. Use rgb_array or ansi.")
         self._backend: Backend
@@ -49,13 +55,17 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
             rewards = read_table(table) if table else None
             self._backend = Simulator(Grid(*grid or (5, 5)), surface or "desk", rewards)
         self.grid, self.continuous, self.render_mode = self._backend.grid, continuous, render_mode
+        self.view, self._fail, self._past = View(self.grid, see, memory), fail, 0
         if continuous:
             self.observation_space = spaces.Box(-1, 1, (2,), np.float32)
             self.action_space = spaces.Box(-1, 1, (2,), np.float32)
         else:
-            self.observation_space = spaces.Discrete(self.grid.states)
+            self.observation_space = spaces.Discrete(self.view.states)
             self.action_space = spaces.Discrete(4)
-        self._masks = list(allowed(self.grid).astype(np.int8))
+        self._masks = list((allowed(self.grid) | self.view.hides).astype(np.int8))
+        self._seen = [
+            [self.view.seen(s, past) for past in range(4)] for s in range(self.grid.states)
+        ]
         self._state = self.grid.centre
         self._joints = joints_of(self.grid, self._state)
         self._x_mm = 0.0
@@ -70,7 +80,7 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
         state = (options or {}).get("state", self.np_random.integers(self.grid.states))
         if state not in range(self.grid.states):
             raise InchbotError(f"There is no state {state}. Give 0 to {self.grid.states - 1}.")
-        self._state, self._x_mm = int(state), 0.0
+        self._state, self._x_mm, self._past = int(state), 0.0, 0
         self._joints = joints_of(self.grid, self._state)
         self._backend.place(self._joints, self.np_random)
         return self._observe()
@@ -106,6 +116,9 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
             )
         slot = self.grid.slot(self._state, int(action))
         target = self.grid.target[slot]
+        if self._fail and self.np_random.random() < self._fail:
+            return 0.0
+        self._past = self.view.past_after(self._past, int(action))
         if target < 0:
             return 0.0
         reward = self._backend.step(slot)
@@ -127,4 +140,5 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
         if self.continuous:
             gx, gy = self._joints
             return np.array((2 * gx - 1, 2 * gy - 1), np.float32), {"x_mm": self._x_mm}
-        return self._state, {"x_mm": self._x_mm, "action_mask": self._masks[self._state].copy()}
+        seen = self._seen[self._state][self._past]
+        return seen, {"x_mm": self._x_mm, "action_mask": self._masks[self._state].copy()}

@@ -102,6 +102,8 @@ def _step_record(grid: Grid, step: int, t_ms: int, event: events.Step) -> StepRe
         record["by"] = events.name_in(events.STEERED_BY, event.steered_by)
     if event.feedback_um:
         record["feedback_mm"] = event.feedback_um / SCALE
-    if event.pushed:
+    if event.mishap == events.FAILED:
+        record["failed"] = True
+    elif event.mishap:
         record["pushed"] = True
     return record

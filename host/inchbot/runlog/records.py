@@ -56,6 +56,7 @@ class StepRecord(_Timed):
     by: NotRequired[str]
     feedback_mm: NotRequired[Number]
     pushed: NotRequired[bool]
+    failed: NotRequired[bool]
 
 
 @final
@@ -154,3 +155,8 @@ def slot_of(grid: Grid, step: StepRecord) -> int:
 def cycle_of(grid: Grid, states: Sequence[int]) -> list[list[int]]:
     """A gait as a log has it."""
     return [list(grid.position(state)) for state in states]
+
+
+def is_measurement(step: StepRecord) -> bool:
+    """Whether its reward is what that move earns."""
+    return not (step.get("pushed") or step.get("failed"))

@@ -78,9 +78,11 @@ def spreadsheet(runs: Sequence[RunLog]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(("log", "robot", "learner", *CSV_COLUMNS))
     for run in runs:
-        names = [*map(_cell, (run.path.name, run.header["robot"]["name"], run.header["learner"]))]
+        names = [
+            *map(text_cell, (run.path.name, run.header["robot"]["name"], run.header["learner"]))
+        ]
         writer.writerows(
-            names + [_cell(record.get(column, "")) for column in CSV_COLUMNS]
+            names + [text_cell(record.get(column, "")) for column in CSV_COLUMNS]
             for record in run.records
             if "x_mm" in record and record["type"] != "end"
         )
@@ -151,7 +153,7 @@ def _text(text: str) -> str:
     return escape(plots.printable(text))
 
 
-def _cell(value: object) -> object:
+def text_cell(value: object) -> object:
     if type(value) in (int, float) or value == "":
         return value
     return _FORMULA.sub(r"\1'", plots.printable(str(value)))

@@ -1,16 +1,14 @@
 """The benchmark's sections, and running them on every core."""
 
 import math
-import os
-import signal
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from inchbot_sim.bench import crawling, learning, readings, transfer, upsets
 from inchbot_sim.bench.case import Case
+from inchbot_sim.bench.cores import on_cores
 from inchbot_sim.bench.figures import Figure, Measurements, Samples, distribution
 from inchbot_sim.bench.report import Report, SectionReport
 from inchbot_sim.bench.trial import MOST_STEPS
@@ -57,11 +55,11 @@ def quick_runs(name: str) -> int:
 
 
 def _measure(
-    physics: str, baselines: bool, logs: Logs, seed: int, names: Sequence[str]
+    physics: str, baselines: bool, logs: Logs, ends: dict[str, int], seed: int
 ) -> Measured:
     case = Case(seed, physics, baselines, logs=logs)
     while True:
-        measured = {name: SECTIONS[name].measure(case) for name in names}
+        measured = {name: SECTIONS[name].measure(case) for name in ends if seed < ends[name]}
         if not case.raise_the_bar():
             return measured
 
@@ -75,22 +73,9 @@ def measure(
     logs: Logs,
 ) -> Iterator[Measured]:
     """One result for each seed, in order. `runs` says how many seeds each section takes."""
-    count = max(runs.values())
-    seeds = range(first_seed, first_seed + count)
-    names = [[name for name in runs if index < runs[name]] for index in range(count)]
-    job = partial(_measure, physics, baselines, logs)
-    jobs = min(count, jobs or os.cpu_count() or 1)
-    if jobs == 1:
-        yield from map(job, seeds, names)
-        return
-    # Ctrl-C is the parent's to handle: it drops the seeds that have not begun.
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        yield from pool.map(job, seeds, names)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    ends = {name: first_seed + count for name, count in runs.items()}
+    job = partial(_measure, physics, baselines, logs, ends)
+    return on_cores(job, range(first_seed, max(ends.values())), jobs)
 
 
 def report(results: Iterable[Measured], physics: str, first_seed: int) -> Report:

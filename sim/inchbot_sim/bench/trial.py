@@ -34,11 +34,13 @@ NEVER = Moment(math.inf, math.inf)
 class Trial:
     """It runs only as far as the questions put to it require."""
 
-    def __init__(self, world: World, seed: int, policy: Policy | None = None) -> None:
+    def __init__(
+        self, world: World, seed: int, policy: Policy | None = None, **settings: int
+    ) -> None:
         self.world, self.seed = world, seed
         self._flash = tempfile.TemporaryDirectory(prefix="inchbot-bench-")
-        sides = json.dumps({"nx": world.grid.nx, "ny": world.grid.ny})
-        Storage(self._flash.name).save("settings", [sides.encode()])
+        stored = json.dumps({"nx": world.grid.nx, "ny": world.grid.ny} | settings)
+        Storage(self._flash.name).save("settings", [stored.encode()])
         self.rig = world.rig(seed)
         self.virtual = VirtualRobot(self.rig, Path(self._flash.name))
         self.robot = self.virtual.firmware.robot
@@ -57,6 +59,7 @@ class Trial:
         self.run = self.robot.run
         self.alarms: list[int] = []  # the steps at which it noticed a change
         self.laps = 0
+        self.steps_made: list[tuple[int, float]] = [(0, 0.0)]  # the time and distance after each
         self._gaits: list[tuple[int, int, Cycle]] = [(-1, 0, ())]
         self._unpacker, self._offset = Unpacker(), 0
         return self
@@ -71,6 +74,8 @@ class Trial:
             self.virtual.advance(TICK_MS)
         if self.robot.ending == "crash":
             raise InchbotError(f"With seed {self.seed}: {self.robot.memory.problems[-1]}")
+        if self.robot.ending == "learner-error":
+            raise InchbotError(f"{self.robot.learner_error}. Mend that; the seed was {self.seed}.")
         self.read_events()
         return self.run.step >= step
 
@@ -88,6 +93,8 @@ class Trial:
                         self._gaits.append((step, t_ms, tuple(states)))
                     case events.Change():
                         self.alarms.append(step)
+                    case events.Step():
+                        self.steps_made.append((t_ms, event.x_tenths / 10))
                     case events.Lap():
                         self.laps += 1
 

@@ -1,7 +1,8 @@
 """MicroPython's `machine` and `time` modules, and a serial port, for the virtual robot."""
 
 import errno
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle
 
@@ -9,6 +10,27 @@ from inchbot_firmware.drivers import battery
 from inchbot_sim.virtual.rig import Rig
 
 _TICKS_PERIOD = 1 << 30  # as on a board
+_HEAP_MB = 500
+
+
+def heap_limit() -> Callable[[], None]:
+    """A check that fails as a board would, before a runaway learner fills the computer's memory."""
+    if sys.platform == "win32":
+        return lambda: None
+    import resource
+
+    def peak_mb() -> float:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+    first_mb: list[float] = []
+
+    def check() -> None:
+        first_mb[:] = first_mb or [peak_mb()]
+        if peak_mb() > first_mb[0] + _HEAP_MB:
+            raise MemoryError
+
+    return check
 
 
 class Clock:

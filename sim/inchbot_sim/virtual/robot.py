@@ -12,7 +12,7 @@ from inchbot_sim.bodies.own import OwnBody
 from inchbot_sim.bodies.table import LIMITS_US, TableBody
 from inchbot_sim.builds import make_body
 from inchbot_sim.tables import RewardTable
-from inchbot_sim.virtual.peripherals import Clock, Machine, Wire
+from inchbot_sim.virtual.peripherals import Clock, Machine, Wire, heap_limit
 from inchbot_sim.virtual.rig import Rig
 
 BOARD = "Virtual robot simulating an RP2040"
@@ -73,6 +73,7 @@ class VirtualRobot:
         if platform.imposed:
             platform.presets["leash_mm"] = 1000  # a table's rewards may be large
         self.firmware = Firmware(platform)
+        platform.serve = heap_limit()  # in its own time, no request can arrive
 
     def serve(self) -> None:
         while self.wire.to_robot:

@@ -145,7 +145,7 @@ class Controls(Worker):
 
     def _follow(self) -> None:
         if joined := self.session.follow():
-            if joined.header["mode"] == "learn":
+            if joined.header["mode"] == "learn" and joined.feed.settings.learner in LEARNERS:
                 self._adopt(joined.feed.settings)
             if self._sim:
                 self._sim.mark_start()

@@ -69,5 +69,6 @@ def _repeat(learner: Learner, step: StepRecord) -> UpdateRecord:
         learner.choose(state)  # draws the same random numbers
     at_once(learner.finish_thinking())  # as the robot does during the move
     reward = round((step["reward_mm"] + step.get("feedback_mm", 0)) * SCALE)
-    update = at_once(learner.learn(state, action, None if step.get("pushed") else reward))
+    earned = None if step.get("pushed") else reward
+    update = at_once(learner.learn(state, action, earned, step.get("failed", False)))
     return update_record(step["step"], step["t_ms"], update)

@@ -1,21 +1,30 @@
 import random
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from inchbot.cli import options
+from inchbot.cli import learners, options
 from inchbot.terminal import say
-from inchbot_firmware.learners import EXPLORATIONS, LEARNERS
+from inchbot_firmware.learners import EXPLORATIONS
+from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.settings import MAX_RUN_MS, MAX_SEED
 
+if TYPE_CHECKING:
+    from inchbot.client import Robot
+    from inchbot.learner_file import LearnerFile
+
 DEFAULT_SECONDS = 30.0
-_SECONDS_PER_STEP = 3  # far more than a step takes, so that --steps alone decides
+_SECONDS_PER_STEP = 6  # far more than a step takes, so that --steps alone decides
 
 
-def _refuse_unused(given: list[str], learner: str) -> None:
-    for name in given:
-        if learner in LEARNERS and name not in LEARNERS[learner].SETTINGS:
-            raise click.UsageError(f"The {learner} learner has no {name}. Add --learner q.")
+def _check_for_board(learner: "LearnerFile", robot: "Robot") -> None:
+    from inchbot.learner_file.porting import refusals
+
+    if found := "\n".join(refusals(learner)):
+        if not robot.about["board"].startswith("Virtual"):
+            raise InchbotError(f"The board cannot run this learner, so nothing was sent.\n{found}")
+        say(f"A real board would refuse this learner:\n{found}")
 
 
 @click.command()
@@ -23,11 +32,15 @@ def _refuse_unused(given: list[str], learner: str) -> None:
 @click.option("--sprint", is_flag=True, help="Find a gait, then tune it to top speed.")
 @click.option("--seconds", type=options.SECONDS, help="Default: 30, unless --steps is given.")
 @click.option("--steps", type=click.IntRange(1, 100_000_000), help="Stop after this many moves.")
-@click.option("--learner", type=click.Choice(list(LEARNERS)), help="Default: the robot's setting.")
+@click.option("--learner", help=f"{learners.LEARNER_HELP} Default: the robot's setting.")
+@click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Its parameters.")
 @click.option("--gamma", type=options.Number(0, 0.999), help="Discount of the textbook learners.")
 @click.option("--alpha", type=options.Number(0, 1), help="Step size of q; 0 means 1/(1 + visits).")
 @click.option("--epsilon", type=options.Number(0, 1), help="A fixed share of random moves.")
 @click.option("--explore", type=click.Choice(EXPLORATIONS), help="How textbook learners explore.")
+@click.option("--fail", type=learners.FAIL, default=0, help=learners.FAIL_HELP)
+@click.option("--see", type=learners.SIGHT, help=learners.SEE_HELP)
+@click.option("--memory", type=click.IntRange(0, 1), help=learners.MEMORY_HELP)
 @click.option("--fresh", is_flag=True, help="Forget first. The old policy is kept as a backup.")
 @options.seed_option
 @options.leash_option
@@ -39,13 +52,16 @@ def learn(
     seconds: float | None,
     steps: int | None,
     learner: str | None,
-    explore: str | None,
+    assignments: tuple[str, ...],
+    fail: float,
+    see: str | None,
+    memory: int | None,
     fresh: bool,
     seed: int | None,
     leash_mm: int | None,
     log: Path | None,
     as_json: bool,
-    **shares: float | None,
+    **named: float | str | None,
 ) -> None:
     """Let the robot teach itself to crawl."""
     from inchbot.cli.running import connected, describe, raise_on_fault, run_and_log
@@ -58,23 +74,33 @@ def learn(
         )
     if seed is None:
         seed = random.randint(0, MAX_SEED)
-    thousandths = {name: round(share * 1000) for name, share in shares.items() if share is not None}
+    given: dict[str, object] = {name: value for name, value in named.items() if value is not None}
+    given |= learners.split_settings(assignments)
+    chosen = learners.choose_learner(learner) if learner else None
     with connected(port) as robot:
-        given = [*thousandths, *["explore"] * bool(explore)]
-        _refuse_unused(given, learner or robot.settings.learner)
+        chosen = chosen or learners.Choice(robot.settings.learner)
+        values, code = chosen.prepare(given)
+        if see or memory:
+            learners.refuse_hiding(chosen)
+        if chosen.file and code:
+            _check_for_board(chosen.file, robot)
+            robot.send_learner(code)
         result = run_and_log(
             robot,
             "sprint" if sprint else "learn",
             seconds,
             log,
             steps=steps,
-            learner=learner,
-            explore=explore,
+            fail=round(1000 * fail) or None,
+            see=see,
+            memory=memory,
             fresh=fresh,
             seed=seed,
             leash_mm=leash_mm,
-            **thousandths,
+            **values,
         )
+    if result["reason"] == "learner-error":
+        raise InchbotError(f"{robot.about.get('learner_error')}. Mend that, and run it again.")
     options.show_result(as_json, raise_on_fault(result), describe(result))
     if sprint and result.get("best_mm_s", 0) <= 0:
         say("It has timed no stride that goes forwards. Give it more --seconds or --leash-mm.")

@@ -49,7 +49,7 @@ def _from_network(grid: Grid, seed: int) -> "Policy":
 def _from_log(paths: tuple[Path, ...], seed: int) -> tuple["RewardTable", list[Difference]]:
     """The run's world, and each measured move beside the simulator's, the least alike first."""
     from inchbot.runlog import read_log
-    from inchbot.runlog.records import slot_of
+    from inchbot.runlog.records import is_measurement, slot_of
     from inchbot_sim.training.policies import measured_table
     from inchbot_sim.training.pretrain import simulated_table
 
@@ -58,7 +58,7 @@ def _from_log(paths: tuple[Path, ...], seed: int) -> tuple["RewardTable", list[D
     for log in logs:
         if log.grid != grid:
             raise InchbotError(f"{log.path} has a {log.grid} grid, not {grid}. Leave it out.")
-    steps = [step for log in logs for step in log.of_type("step") if not step.get("pushed")]
+    steps = [step for log in logs for step in log.of_type("step") if is_measurement(step)]
     if not steps:
         raise InchbotError(f"{paths[0]} holds no steps. Give a log of `inchbot learn` or `drive`.")
     real, tried = measured_table(grid, ((slot_of(grid, step), step["reward_mm"]) for step in steps))

@@ -44,7 +44,7 @@ REPORTED_SEED = 5_000_000  # nothing was tuned on the worlds from here on
     multiple=True,
     help="Also learn from a real robot's readings (JSON).",
 )
-@click.option("--jobs", type=click.IntRange(1, 61), help="Processes. Default: one for each core.")
+@options.jobs_option
 @click.option("--plot", type=options.FILE, help="The PNG to write. Default: a new file in runs/.")
 @options.json_option
 def bench(
@@ -65,9 +65,7 @@ def bench(
     wild, tune and tune-rough. The last two search each world's ceiling once, which takes about
     12 s, and keep it in the cache.
     """
-    from rich.console import Console
-    from rich.progress import track
-
+    from inchbot.cli.progress import with_bar
     from inchbot.files import LOG_FOLDER, keep_copy, new_path
     from inchbot.views import bench as bench_view
     from inchbot_sim.bench import sections as benchmark
@@ -82,9 +80,7 @@ def bench(
     }
     logs = {path.stem: read_readings(path) for path in readings}
     results = benchmark.measure(counts, seed, physics, baselines, jobs, logs)
-    console = Console(stderr=True)
-    tracked = track(results, "Worlds", max(counts.values()), console=console, transient=True)
-    report = benchmark.report(tracked, physics, seed)
+    report = benchmark.report(with_bar(results, "Worlds", max(counts.values())), physics, seed)
     if not as_json:
         click.echo(bench_view.text(report))  # first, so that a failed plot loses no figures
     plot = plot or new_path(LOG_FOLDER, "bench", ".png")
