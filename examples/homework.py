@@ -57,6 +57,10 @@ def values_after_each_step(path, parameters):
 def check(name):
     """Give my_NAME.py and the model answer the same steps, and compare their values."""
     mine, answer = Path(f"my_{name}.py"), HERE / f"{name}.py"
+    if not mine.exists():
+        raise click.ClickException(
+            f"There is no {mine} here. Run the command `start {name}` first."
+        )
     parameters = read_learner(answer).defaults | {"alpha": 0.3, "gamma": 0.8}
     steps = zip(*(values_after_each_step(path, parameters) for path in (mine, answer)), strict=True)
     try:

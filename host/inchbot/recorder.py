@@ -53,6 +53,7 @@ class Recorder:
         self.feed = robot.feed()
         self.summary = Summary()
         self.header = run_record(self.feed.header)
+        self.learner_error = ""
         self._robot = robot
         _append(log, [self.header])
         if prior and self.header["mode"] in LEARNING_MODES and not prior.is_blank():
@@ -61,6 +62,11 @@ class Recorder:
     def poll(self) -> list[Record]:
         """The next few records, already logged."""
         records = self.feed.poll()
+        for record in records:
+            if record["type"] == "end" and record["reason"] == "learner-error":
+                record["error"] = self.learner_error = self._robot.link.about().get(
+                    "learner_error", ""
+                )
         _append(self.log, records)
         for record in records:
             self.summary.add(record)

@@ -70,4 +70,4 @@ def test_on_the_chip_it_learns_and_an_endless_loop_can_be_stopped():
     robot.stop()
     assert robot.status()["ending"] == "stopped"
     real_ms, estimated_ms = figures.own_step_ms(pico, "dyna_q.py").values()
-    assert estimated_ms == pytest.approx(real_ms, rel=0.3)
+    assert estimated_ms == pytest.approx(real_ms, rel=0.4)

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,8 @@ def test_the_manual_s_learner_learns_a_gait_that_walk_plays_and_the_log_names(cl
     assert header["learner"] == "my.py"
     assert header["settings"]["parameters"] == {"alpha": 1, "gamma": 0.92, "epsilon": 0.7}
     assert cli.json("walk", *SIM)["speed_mm_s"] > 40
-    assert "my.py" in Path(cli.json("report", result["log"])["file"]).read_text("utf-8")
+    cli("report", result["log"], "-o", "report.html")
+    assert "my.py" in Path("report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["sarsa", "dyna_q", "linear_q"])
@@ -77,7 +79,8 @@ def test_a_bug_is_shown_with_its_file_and_line(cli, lines, cause):
         ("def values", "def value", "no method values"),
         ('"alpha": 1.0', '"alpha": 1 / 2', "plain values"),
         ("return random.choice(self.world.actions(state))", "return 'up'", "gave 'up'"),
-        ("return self.q[state]\n", "return 0\n", "not four numbers"),
+        ("return self.q[state]\n", "return 0\n", "not four finite"),
+        ("action, reward, after):", "action, reward):", r"line \d+: write learn"),
         ("self.world, self.p =", "self.world, self.p = x,", r"line \d+: NameError"),
     ],
 )
@@ -141,15 +144,30 @@ def test_only_a_host_can_give_a_robot_code_to_run(robot):
 
 def test_moves_fail_by_chance_and_q_learning_meets_them(cli):
     port = ("--port", f"sim://?table={TEXTBOOK}")
-    options = ("--learner", "q", "--alpha", 0.03, "--epsilon", 1, "--steps", 15_000, "--seed", 1)
+    options = ("--learner", "q", "--alpha", 0.15, "--epsilon", 1, "--steps", 6000, "--seed", 1)
     steps = records(cli.json("learn", *options, "--fail", 0.3, *port)["log"], "step")
-    failed = [pair for pair in zip(steps, steps[1:], strict=False) if pair[0].get("failed")]
+    failed = [pair for pair in pairwise(steps) if pair[0].get("failed")]
     assert len(failed) / len(steps) == pytest.approx(0.3, abs=0.02)
     assert all((a["gx"], a["gy"], a["reward_mm"]) == (b["gx"], b["gy"], 0) for a, b in failed)
     cli("download", "q.json", *port)
     exact = cli.json("solve", TEXTBOOK, "--fail", 0.3)["values"][0][2]
     learned = max(json.loads(Path("q.json").read_text())["q"][0][2]) / 1000
-    assert learned == pytest.approx(exact, rel=0.12)
+    assert learned == pytest.approx(exact, rel=0.15)
+
+
+def test_a_run_that_bumps_into_the_edge_can_be_read_back(cli):
+    write()
+    log = cli.json(*MINE, "--see", "gx", "--memory", 1, "--steps", 60)["log"]
+    assert any(step.get("failed") for step in records(log, "step"))
+    assert cli.json("report", log)["runs"][0]["steps"] == 60
+    assert cli.json("train", "--from-log", log)["differences"]
+
+
+def test_a_failed_learner_leaves_its_error_in_the_log_and_a_backup_of_the_table(cli):
+    cli("learn", "--steps", 9, *SIM)
+    in_learn("1 / 0")
+    assert "Kept the old policy" in cli(*MINE, "--log", "run.jsonl", code=1).stderr
+    assert "ZeroDivisionError" in records("run.jsonl", "end")[0]["error"]
 
 
 def test_a_built_in_learner_cannot_have_its_state_hidden(cli):

@@ -1,5 +1,6 @@
 """Choosing a learner and its settings on the command line, for `learn` and `compare`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -43,7 +44,8 @@ class Choice(NamedTuple):
         values: SettingValues = {"learner": self.name}
         for name, value in given.items():
             if name not in self.settings:
-                raise click.UsageError(f"The {self.name} learner has no {name}. Add --learner q.")
+                instead = "Add --learner q" if name in LEARNERS["q"].SETTINGS else "Leave it out"
+                raise click.UsageError(f"The {self.name} learner has no {name}. {instead}.")
             if name == "explore" and str(value).lower() not in EXPLORATIONS:
                 raise click.UsageError(f"Choose explore from: {', '.join(EXPLORATIONS)}.")
             parsed = options.parsed(partial(parse, name), str(value), "--set")[name]
@@ -65,7 +67,8 @@ def split_settings(assignments: Sequence[str]) -> list[tuple[str, str]]:
     for assignment in assignments:
         if "=" not in assignment:
             raise click.UsageError(f"Write --set NAME=VALUE, not '{assignment}'.")
-    return [(name.strip(), value) for name, value in (each.split("=", 1) for each in assignments)]
+    pairs = (each.split("=", 1) for each in assignments)
+    return [(name.strip(), re.sub(r"^(\d*),(\d+)$", r"\1.\2", value)) for name, value in pairs]
 
 
 def refuse_hiding(choice: Choice) -> None:

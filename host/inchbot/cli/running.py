@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NotRequired
 
 import click
 
@@ -24,6 +25,7 @@ class RunResult(Figures):
     log: str
     mode: str
     seed: int
+    learner_error: NotRequired[str]
 
 
 @contextmanager
@@ -72,8 +74,9 @@ def run_and_log(
         say("This robot is not fully calibrated, so it moves little. Run `inchbot calibrate`.")
     with new_log(log, mode) as path, stop_requests() as interrupted:
         prior = robot.download() if mode != "walk" else None
-        if prior and options.get("fresh"):
+        if prior and (options.get("fresh") or options.get("own")):  # both begin with a blank table
             back_up_and_say(prior)
+        if options.get("fresh"):
             prior = None
         if interrupted.is_set():
             raise click.Abort
@@ -128,12 +131,16 @@ def follow(
 
 def result_of(recorder: Recorder) -> RunResult:
     mode, seed = recorder.feed.header["mode"], recorder.feed.settings.seed
-    return {**recorder.summary.figures(), "log": str(recorder.log), "mode": mode, "seed": seed}
+    figures = recorder.summary.figures()
+    result: RunResult = {**figures, "log": str(recorder.log), "mode": mode, "seed": seed}
+    if recorder.learner_error:
+        result["learner_error"] = f"{recorder.learner_error}. Mend that, and run it again."
+    return result
 
 
 def raise_on_fault(result: RunResult) -> RunResult:
     if is_fault(result["reason"]):
-        raise InchbotError(explain(result["reason"]))
+        raise InchbotError(result.get("learner_error") or explain(result["reason"]))
     return result
 
 

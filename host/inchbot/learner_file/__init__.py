@@ -14,7 +14,11 @@ from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.replies import LearnerCode
 
 MAX_BYTES = 20_000  # a board has to compile it in its own memory
-METHODS = ("choose", "learn", "values")
+METHODS = {
+    "choose": "self, state",
+    "learn": "self, state, action, reward, after",
+    "values": "self, state",
+}
 _HELP = "docs/own-learner.md says what it has to define."
 
 Parameters = dict[str, float | str]
@@ -58,9 +62,14 @@ def read_learner(path: Path) -> LearnerFile:
         raise InchbotError(f"{path}{line}: {cause}. Mend the file, and save it as UTF-8.") from None
     if "Learner" not in (node.name for node in tree.body if isinstance(node, ast.ClassDef)):
         raise InchbotError(f"{path} has no class Learner. {_HELP}")
-    defined = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
-    if missing := [method for method in METHODS if method not in defined]:
-        raise InchbotError(f"The Learner in {path} has no method {missing[0]}. {_HELP}")
+    defined = {node.name: node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+    for name, wanted in METHODS.items():
+        if name not in defined:
+            raise InchbotError(f"The Learner in {path} has no method {name}. {_HELP}")
+        given = defined[name].args
+        count = len(given.posonlyargs + given.args)
+        if not (given.vararg or count - len(given.defaults) <= wanted.count(",") + 1 <= count):
+            raise InchbotError(f"{path}, line {defined[name].lineno}: write {name}({wanted}).")
     return LearnerFile(path, source, tree, _declared(path, tree))
 
 
@@ -77,7 +86,7 @@ def _declared(path: Path, tree: ast.Module) -> Parameters:
                 except (ValueError, TypeError):
                     raise InchbotError(
                         f"{path}, line {node.lineno}: write PARAMETERS with plain values, as in "
-                        '{"alpha": 0.5, "steps": 10}.'
+                        '{"alpha": 0.5, "planning": 10}.'
                     ) from None
     return {}
 

@@ -6,9 +6,13 @@ Text is only added within lines, so every line keeps its number.
 import ast
 from collections.abc import Iterable
 
+from inchbot_firmware.learners.own.world import Random
+
+RANDOM_NAMES = [name for name in vars(Random) if not name.startswith("_")]
+
 # Microseconds on a Pico, fitted to the examples on the emulated chip.
 _NODE_US = 2
-_COSTLY_US = {ast.Call: 42, ast.BinOp: 10, ast.AugAssign: 10, ast.comprehension: 60}
+_COSTLY_US = {ast.Call: 34, ast.BinOp: 10, ast.AugAssign: 10, ast.comprehension: 60}
 _ROUND_US = 60  # of the meter itself
 _USUAL_ITEMS = 5  # in a comprehension that is not metered
 
@@ -70,7 +74,10 @@ def _is_range(node: ast.expr) -> bool:
 def _seeded_import(node: ast.Import | ast.ImportFrom) -> str:
     """What takes the place of an import of `random`."""
     if isinstance(node, ast.ImportFrom):
-        names = node.names if node.module == "random" and node.names[0].name != "*" else []
+        every = [ast.alias(name) for name in RANDOM_NAMES]
+        names = (
+            [] if node.module != "random" else every if node.names[0].name == "*" else node.names
+        )
         return "; ".join(f"{each.asname or each.name} = _random.{each.name}" for each in names)
     if all(each.name != "random" for each in node.names):
         return ""

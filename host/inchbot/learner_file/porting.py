@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from inchbot.flashing.bundle import syntax_error
 from inchbot.learner_file import LearnerFile
-from inchbot_firmware.learners.own.world import Random
+from inchbot.learner_file.metering import RANDOM_NAMES
 
 # The modules that every supported board has, with their members where those are few.
 _MODULES = {
@@ -15,7 +15,7 @@ _MODULES = {
     "math": "acos acosh asin asinh atan atan2 atanh ceil copysign cos cosh degrees e erf erfc exp "
     "expm1 fabs factorial floor fmod frexp gamma inf isclose isfinite isinf isnan ldexp lgamma log "
     "log10 log2 modf nan pi pow radians sin sinh sqrt tan tanh tau trunc",
-    "random": " ".join(name for name in vars(Random) if not name.startswith("_")),
+    "random": " ".join(RANDOM_NAMES),
     **dict.fromkeys(("gc", "json", "struct", "sys", "time"), ""),
 }
 

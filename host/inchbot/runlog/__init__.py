@@ -18,7 +18,7 @@ from inchbot.runlog.records import (
     Record,
     RunRecord,
     StepRecord,
-    slot_of,
+    state_after,
 )
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid
@@ -140,7 +140,7 @@ def _policy(line: dict[str, object], grid: Grid) -> Policy:
 def _check_on_grid(record: Record, grid: Grid) -> None:
     if record["type"] == "step":
         known = grid.holds(record["gx"], record["gy"]) and record["action"] in ACTIONS
-        if not known or grid.target[slot_of(grid, record)] < 0:
+        if not known or state_after(grid, record) < 0:
             raise _damaged(f"Its gx, gy and action are no move on a {grid} grid")
     elif record["type"] == "gait" and not all(grid.holds(*cell) for cell in record["cycle"]):
         raise _damaged(f"Its cycle leaves the {grid} grid")

@@ -117,6 +117,7 @@ class SetRecord(_Timed):
 class EndRecord(_Timed):
     type: Literal["end"]
     reason: str
+    error: NotRequired[str]  # of the user's own learner
     x_mm: Number
 
 
@@ -160,3 +161,8 @@ def cycle_of(grid: Grid, states: Sequence[int]) -> list[list[int]]:
 def is_measurement(step: StepRecord) -> bool:
     """Whether its reward is what that move earns."""
     return not (step.get("pushed") or step.get("failed"))
+
+
+def state_after(grid: Grid, step: StepRecord) -> int:
+    slot = slot_of(grid, step)
+    return grid.state_of(slot) if step.get("failed") else grid.target[slot]

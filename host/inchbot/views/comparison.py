@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from inchbot.views.plots import COLOURS, DASHES, png
 from inchbot.views.report import text_cell
-from inchbot_sim.bench.comparison import Band, Result
+from inchbot_sim.bench.comparison import LEAST_FOR_CONFIDENCE, Band, Result
 
 _LINES = ("low", "median", "high")
 
@@ -21,7 +21,12 @@ def _label(result: Result, results: Sequence[Result]) -> str:
     return result.name + " {}x{}".format(*result.grid) * several
 
 
-def text(results: Sequence[Result]) -> str:
+def title(seeds: int) -> str:
+    bands = "95% confidence intervals" if seeds >= LEAST_FOR_CONFIDENCE else "their range"
+    return f"Simulated: medians of {seeds} seed{'s' * (seeds > 1)}, with {bands}"
+
+
+def text(results: Sequence[Result], seeds: int) -> str:
     def last(band: Band, scale: int = 1) -> str:
         ends = (getattr(band, line)[-1] for line in _LINES)
         low, middle, high = ("never" if end is None else f"{scale * end:z.0f}" for end in ends)
@@ -33,7 +38,9 @@ def text(results: Sequence[Result]) -> str:
         rows.append((_label(each, results), *figures, f"{each.seconds:.0f}"))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join(["Simulated medians, with 95% confidence intervals:", *lines])
+    if any(each.steps_to_gait.median == [None] for each in results):
+        lines.append("Never means no gait of quality --good for 20 steps. Try more --steps.")
+    return "\n".join([title(seeds), *lines])
 
 
 def table(results: Sequence[Result], points: Sequence[int]) -> str:
@@ -48,7 +55,7 @@ def table(results: Sequence[Result], points: Sequence[int]) -> str:
     return file.getvalue()
 
 
-def picture(results: Sequence[Result], points: Sequence[int], title: str) -> bytes:
+def picture(results: Sequence[Result], points: Sequence[int], seeds: int) -> bytes:
     """With several grids, the curves are those of the largest."""
     grids = sorted({result.grid for result in results}, key=lambda grid: grid[0] * grid[1])
     figure = Figure((11 + 5 * (len(grids) > 1), 5), layout="constrained")
@@ -68,7 +75,7 @@ def picture(results: Sequence[Result], points: Sequence[int], title: str) -> byt
         axes.set_xticks(range(len(grids)), ["{}x{}".format(*grid) for grid in grids])
         axes.set(xlabel="grid", ylabel=f"steps to gait ({points[-1]}: that or more)", yscale="log")
     longest = max(len(result.name) for result in results)
-    figure.suptitle(title)
+    figure.suptitle(title(seeds))
     figure.legend(loc="outside lower center", ncols=min(4, max(1, 130 // (longest + 8))))
     return png(figure)
 

@@ -19,6 +19,7 @@ from inchbot_sim.tables import RewardTable
 
 WORLDS = ("builds", "rough-builds", *FAMILIES)
 MOST_POINTS = 300  # on a curve
+LEAST_FOR_CONFIDENCE = 6  # with fewer seeds, a band is only their range
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,10 @@ class OwnLearner(TextbookLearner):
     def _choose(self, seen: int) -> int:
         action, allowed = self._call("choose", seen), self._world.actions(seen)
         if action not in allowed:
-            raise ValueError("choose(%d) gave %r, not one of %r" % (seen, action, allowed))
+            raise ValueError(
+                "choose(%d) gave %r; return one of world.actions(state), %r"
+                % (seen, action, allowed)
+            )
         return int(action)
 
     def _learn(self, state: int, action: int, reward: float, after: int) -> None:
@@ -128,4 +131,6 @@ class OwnLearner(TextbookLearner):
             for action in self._world.actions(seen):
                 policy.q[first + action] = max(-Q_LIMIT, min(Q_LIMIT, int(values[action] * SCALE)))
         except (TypeError, ValueError, LookupError, OverflowError):
-            raise ValueError("values(%d) gave %s, not four numbers" % (seen, repr(values)[:99]))
+            raise ValueError(
+                "values(%d) gave %s, not four finite numbers" % (seen, repr(values)[:99])
+            )

@@ -30,7 +30,7 @@ class Meter:
         if self._rounds >= _ROUNDS_A_CHECK:
             ms = self._real_ms() or self._us // 1000
             if ms > _MOST_MS:
-                raise RuntimeError("one step took over 5 s on a Pico; is this loop endless?")
+                raise RuntimeError("one step took over 5 s on a Pico, so this loop may be endless")
             self._attend(ms)
             self._rounds = 0
         return True

@@ -3,7 +3,7 @@
 from inchbot.dashboard.messages.posts import Frame, GridView, frame_of
 from inchbot.dashboard.replay.log_index import LogIndex, Move
 from inchbot.dashboard.timeline import Timeline
-from inchbot.runlog.records import slot_of
+from inchbot.runlog.records import slot_of, state_after
 from inchbot_protocol.settings import LEARNING_MODES
 from inchbot_sim.bodies.kinematics import commanded_pose
 
@@ -56,8 +56,8 @@ def _states_of(move: Move | None, timeline: Timeline, backward: bool) -> list[in
     grid = timeline.grid
     if move and move["type"] == "step":
         slot = slot_of(grid, move)
-        return [grid.state_of(slot), grid.target[slot]]
+        return [grid.state_of(slot), state_after(grid, move)]
     if timeline.last_step:
-        return [grid.target[slot_of(grid, timeline.last_step)]] * 2
+        return [state_after(grid, timeline.last_step)] * 2
     cycle = timeline.gait()[:: -1 if backward else 1]
     return [cycle[-1], *cycle] if cycle else [grid.centre] * 2

@@ -99,8 +99,6 @@ def learn(
             leash_mm=leash_mm,
             **values,
         )
-    if result["reason"] == "learner-error":
-        raise InchbotError(f"{robot.about.get('learner_error')}. Mend that, and run it again.")
     options.show_result(as_json, raise_on_fault(result), describe(result))
     if sprint and result.get("best_mm_s", 0) <= 0:
         say("It has timed no stride that goes forwards. Give it more --seconds or --leash-mm.")

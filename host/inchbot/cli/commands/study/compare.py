@@ -150,7 +150,6 @@ def compare(
         keep_copy(path)
     write_whole(files["json"], json.dumps(result) + "\n")
     write_whole(files["csv"], view.table(results, points))
-    title = f"Simulated: medians of {seeds} seeds, with 95% confidence bands"
-    plot.write_bytes(view.picture(results, points, title))
-    text = f"{view.text(results)}\nPlot: {plot}, with the figures beside it as CSV and JSON."
+    plot.write_bytes(view.picture(results, points, seeds))
+    text = f"{view.text(results, seeds)}\nPlot: {plot}, with the figures beside it as CSV and JSON."
     options.show_result(as_json, result | {key: str(path) for key, path in files.items()}, text)
