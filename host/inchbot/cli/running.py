@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NotRequired
+from typing import NotRequired, cast
 
 import click
 
@@ -132,7 +132,7 @@ def follow(
 def result_of(recorder: Recorder) -> RunResult:
     mode, seed = recorder.feed.header["mode"], recorder.feed.settings.seed
     figures = recorder.summary.figures()
-    result: RunResult = {**figures, "log": str(recorder.log), "mode": mode, "seed": seed}
+    result = cast(RunResult, {**figures, "log": str(recorder.log), "mode": mode, "seed": seed})
     if recorder.learner_error:
         result["learner_error"] = f"{recorder.learner_error}. Mend that, and run it again."
     return result
