@@ -39,7 +39,10 @@ def test_week_1_gives_the_instructors_results():
 
 
 def test_week_2_shows_that_traces_and_planning_save_steps():
-    _, walked, (no_traces, traces), (no_planning, planning), *_ = results("lab-2.md", three_seeds)
+    def shorten(arguments):  # it takes all 30 seeds to show what traces gain
+        return ["--jobs", 1] if "lambda=0.7" in arguments else three_seeds(arguments)
+
+    _, walked, (no_traces, traces), (no_planning, planning), *_ = results("lab-2.md", shorten)
     assert walked > 30
     assert area(traces) > area(no_traces) and area(planning) > area(no_planning)
 

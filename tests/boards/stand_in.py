@@ -28,6 +28,7 @@ class StandIn:
         self.rig, self.board, self._heap = rig, board, heap
         self.chip = chip_of(board)
         self.version = (1, 29, 0)
+        self.most_speed = 0  # times real time; a robot that hurries takes its host for lost
         self.start_up = ["boot.py", "main.py"]
         self.on_bootloader = lambda: None
         folder.mkdir()
@@ -110,4 +111,6 @@ class StandIn:
                 rig.advance(ms)
             if not any(rig.pulses_us):
                 time.sleep(ms / 1000)  # an idle robot has no reason to hurry
+            elif self.most_speed:
+                time.sleep(ms / 1000 / self.most_speed)
             answers.write(struct.pack("<ii", rig.wheel_counts(), rig.battery_mv()))

@@ -40,8 +40,8 @@ def test_from_a_blank_filesystem_to_a_robot_that_learns(cli, rig, monkeypatch):
             port,
         )
         cli("upload", "taught.json", "--port", port)
-        result = cli.json("learn", "--steps", 5, "--seed", 1, "--port", port)
-        assert (result["steps"], result["reason"]) == (5, "steps")
+        result = cli.json("learn", "--steps", 11, "--seed", 1, "--port", port)
+        assert (result["steps"], result["reason"]) == (11, "steps")
         assert result["distance_mm"] == pytest.approx(rig.body.pose().x_mm, abs=3)
         assert result["distance_mm"] > 5
 

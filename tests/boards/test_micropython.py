@@ -62,7 +62,9 @@ def test_a_whole_run_in_192_kb_takes_the_same_steps_as_under_cpython(cli, stand_
 @pytest.mark.parametrize("chip", BOARDS)
 def test_each_chip_passes_the_doctor_learns_and_walks(cli, stand_in, chip):
     board = calibrated(stand_in(board=ONE_OF_EACH[chip]), name="Zoë’s")
+    board.most_speed = 10
     assert cli.json("doctor", "--port", board.port)["checks"][0]["reading"].startswith("Zoë’s")
+    board.most_speed = 0
     cli("learn", "--seconds", 10, "--seed", 1, "--port", board.port)
     assert cli.json("walk", "--seconds", 3, "--port", board.port)["speed_mm_s"] > 10
     assert board.rig.pulses_us == [0, 0]

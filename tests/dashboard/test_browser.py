@@ -1,6 +1,5 @@
 """The page in real Chromium, used as a lecturer would."""
 
-import re
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -67,7 +66,7 @@ def reaches(page, selector, least):
     until(lambda: float(page.inner_text(selector).replace("−", "-")) >= least)
 
 
-def test_learning_a_defect_and_a_reset(page, show, tmp_path):
+def test_learning_a_defect_and_a_reset(page, show):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     dashboard = show()
@@ -89,12 +88,11 @@ def test_learning_a_defect_and_a_reset(page, show, tmp_path):
     says(page, "#status", "stopped")
     (log,) = logs()
     assert [r["change"] for r in records(log, "world")] == ["bent-link", "carpet", "no-magnet"]
-    assert page.inner_text("#steps") == str(len(records(log, "step")))
+    expect(page.locator("#steps")).to_have_text(str(len(records(log, "step"))))
 
     press(page, "Reset")
-    says(page, "#notice", "inchbot upload")
+    says(page, "#notice", "Undo brings it back")
     says(page, "#move", "No update yet")
-    assert Path(re.search('"(.*)"', page.inner_text("#notice"))[1]).is_relative_to(tmp_path)
     assert all(url.startswith(dashboard.url) for url in requests)  # so it works offline
 
 

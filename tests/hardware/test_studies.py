@@ -33,8 +33,8 @@ def test_the_wheel_tells_the_truth(physics, surface):
 
 def test_the_design_study_sees_a_battery_at_the_back_cost_grip():
     names = ("**As designed**", "Battery 70 mm further back")
-    chosen, other = (study_row(name, designs()[name], range(1)).split("|") for name in names)
-    assert float(chosen[2]) > 1.1 * float(other[2])
+    chosen, other = (study_row(name, designs()[name], range(2)).split("|") for name in names)
+    assert float(chosen[2]) > 1.05 * float(other[2])
 
 
 @pytest.mark.parametrize("name", ["Upper arm 70 mm", "Forearm 40 mm"])

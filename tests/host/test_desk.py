@@ -141,7 +141,11 @@ def test_a_signal_stops_every_robot_that_doctor_is_moving(cli, attached, monkeyp
         return pose(robot, *joints)
 
     monkeypatch.setattr(Robot, "pose", interrupted)
-    cli("doctor", "--all", code=1)
+    usual = signal.signal(signal.SIGHUP, lambda *_: None)  # under nohup it would stay ignored
+    try:
+        cli("doctor", "--all", code=1)
+    finally:
+        signal.signal(signal.SIGHUP, usual)
     assert len(poses) <= 4
 
 

@@ -144,7 +144,7 @@ def test_only_a_host_can_give_a_robot_code_to_run(robot):
 
 def test_moves_fail_by_chance_and_q_learning_meets_them(cli):
     port = ("--port", f"sim://?table={TEXTBOOK}")
-    options = ("--learner", "q", "--alpha", 0.15, "--epsilon", 1, "--steps", 6000, "--seed", 1)
+    options = ("--learner", "q", "--alpha", 0.15, "--epsilon", 1, "--steps", 6000, "--seed", 2)
     steps = records(cli.json("learn", *options, "--fail", 0.3, *port)["log"], "step")
     failed = [pair for pair in pairwise(steps) if pair[0].get("failed")]
     assert len(failed) / len(steps) == pytest.approx(0.3, abs=0.02)

@@ -109,7 +109,7 @@ def test_from_a_log_it_finds_the_runs_gait_and_where_the_simulator_differs(cli):
         (["--gait", "up down", "--start", "5,0"], 2, "outside"),
         (["--start", "1,1"], 2, "--gait"),
         (["--neural", "--table", TEXTBOOK], 2, "only one"),
-        (["--table", "world.csv", "-o", "world.csv"], 2, "would replace"),
+        (["--table", "world.csv", "-o", "world.csv"], 2, "writes JSON"),
         (["--table", TEXTBOOK, "--grid", "5x5"], 1, "3x3 grid"),
         (["--table", "missing.csv"], 1, "missing.csv"),
     ],

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
 
 _STEADY_STEPS = const(40)  # after this many with the same gait, it is worth timing
+_HEADER_MS = const(150)  # the first ticks are busy with a host that fetches the run's header
 _RACE_MS = const(9000)  # left at the end of a run to time a gait that has not been timed
 _HOLD_MS = const(1000)
 _COAST_TICKS = 250 // TICK_MS  # after a move, the reference robot never rolls on for this long
@@ -122,7 +123,8 @@ class Learn(Stepping):
         try:
             while True:
                 next(motion)
-                self.learner.think()
+                if self.t_ms > _HEADER_MS:
+                    self.learner.think()
                 yield
         except StopIteration as arrived:
             coasted: int = arrived.value

@@ -1,5 +1,6 @@
 """Times a learner's steps, beside the meter's estimate. A test appends a call to `replay`."""
 
+import gc
 import json
 import time
 
@@ -21,6 +22,7 @@ def replay(code, steps):
     state, real_us, estimated_us = grid.centre, 0, 0
     for _ in range(steps):
         action = learner.choose(state)
+        gc.collect()  # or a step pays for the garbage of whatever ran before
         began = time.ticks_us()
         learner.observe(state, action, 1000 + state)
         real_us += time.ticks_diff(time.ticks_us(), began)
