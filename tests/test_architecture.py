@@ -22,11 +22,12 @@ inchbot_firmware.modes
 inchbot_firmware.robot
 inchbot_firmware.requests
 inchbot_firmware.main
-inchbot_sim.dimensions inchbot_sim.tables
+inchbot_sim.dimensions inchbot_sim.tables inchbot_sim.cores
 inchbot_sim.mdp inchbot_sim.bodies
 inchbot_sim.solvers inchbot_sim.enumeration inchbot_sim.builds
+inchbot_sim.robot_file inchbot_sim.logged_world
 inchbot_sim.families inchbot_sim.virtual
-inchbot_sim.training
+inchbot_sim.training inchbot_sim.twin
 inchbot_sim.protocol_sim inchbot_sim.bench
 inchbot.terminal inchbot.advice inchbot.notation
 inchbot.files
@@ -34,7 +35,8 @@ inchbot.policy_file inchbot.settings_file
 inchbot.runlog
 inchbot.transport
 inchbot.client
-inchbot.recorder inchbot.setup inchbot.flashing inchbot.views
+inchbot.recorder inchbot.flashing inchbot.views
+inchbot.setup
 inchbot.learner_file
 inchbot.gym inchbot.dashboard
 inchbot.cli

@@ -30,7 +30,7 @@ _UNCALIBRATED_REACH_US = const(80)  # about 7 degrees each way
 def robot_settings(platform: Platform, stored: "SettingValues") -> Settings:
     """Every setting, given those that the user has stored. Raises if the board cannot obey."""
     check_values(stored)
-    guessed = {"counts_per_m": geometry.COUNTS_PER_M}
+    guessed = {"counts_per_m": geometry.COUNTS_PER_M, "servo_us_per_s": geometry.RATED_US_PER_S}
     for name, pulse in zip(LIMITS, geometry.LIMITS_US):
         reach = min(abs(pulse - _CENTRE_US), _UNCALIBRATED_REACH_US)
         guessed[name] = _CENTRE_US + (reach if pulse > _CENTRE_US else -reach)
@@ -57,6 +57,8 @@ def _check_choices(settings: Settings) -> None:
     for name, choices in (("learner", LEARNERS), ("explore", EXPLORATIONS), ("encoder", ENCODERS)):
         if getattr(settings, name) not in choices:
             raise InchbotError("Choose the %s from: %s." % (name, ", ".join(sorted(choices))))
+    if settings.battery_low_mv >= settings.battery_high_mv:
+        raise InchbotError("battery_low_mv must be less than battery_high_mv.")
     if abs(settings.counts_per_m) < 100:
         raise InchbotError("counts_per_m is too coarse. Run `inchbot calibrate`.")
     for first, last in (LIMITS[:2], LIMITS[2:]):

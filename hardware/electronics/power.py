@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hardware.electronics.circuit import DIVIDER_KOHM
-from inchbot_firmware.drivers.battery import LOW_BELOW_MV
+from inchbot_protocol.settings import Settings
 from inchbot_sim.dimensions import DIMENSIONS, place
 
 CELLS_V = {
@@ -18,7 +18,7 @@ REGULATOR_V, REGULATOR_TOLERANCE, DROPOUT_V, DIODE_V = 3.3, 0.03, 0.3, 0.4
 BOARD_MA = {"Pico": 60, "ESP32": 110}  # with the sensor, the LED and R6
 SERVO_MA = {"Holding still": 10, "Crawling, typical": 120, "Crawling, heavy": 250, "Stalled": 950}
 USABLE_MAH = 0.8 * 750
-EMPTY_V = LOW_BELOW_MV / 1000
+EMPTY_V = Settings().battery_low_mv / 1000
 FOOT_FRICTION = 1.0
 NEWTONS_PER_GRAM = 9.81e-3
 

@@ -30,8 +30,8 @@ _FAULTS = {
     ),
     "low-battery": "The battery is low. Charge or replace the cells.",
     "high-voltage": (
-        "The servos' supply is over 6.6 V, which would damage them. Switch it off, and use four "
-        "NiMH cells."
+        "The servos' supply is too high, which would damage them. Switch it off, and use four "
+        "NiMH cells. For servos that take more, raise battery_high_mv with `inchbot config`."
     ),
     "bad-readings": (
         "The encoder's angle flips to and fro while the wheel stands still. Connect the AS5600's "

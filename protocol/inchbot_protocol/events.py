@@ -10,7 +10,7 @@ integers are the step number and the run's time in milliseconds, and the fields 
 from collections import namedtuple
 
 Step = namedtuple("Step", "state action reward_um x_tenths steered_by feedback_um mishap")
-Gait = namedtuple("Gait", "states")  # the one field that is a list of integers
+Gait = namedtuple("Gait", "states")  # here and in Samples, the one field is a list of integers
 End = namedtuple("End", "code x_tenths")
 Lap = namedtuple("Lap", "x_tenths")
 Pause = namedtuple("Pause", "paused")
@@ -19,13 +19,16 @@ Update = namedtuple("Update", "q_before_um q_next_um q_after_um")
 Pose = namedtuple("Pose", "gx gy reward_um x_tenths")  # joints in thousandths of their range
 Trial = namedtuple("Trial", "speed_tenths_s best_tenths_s x_tenths")
 Set = namedtuple("Set", "setting value")
+# For each tick, the change of gx, of gy and of the distance in 0.01 mm. The first is from zero.
+Samples = namedtuple("Samples", "changes")
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    Event = Step | Gait | End | Lap | Pause | Change | Update | Pose | Trial | Set
+    Event = Step | Gait | End | Lap | Pause | Change | Update | Pose | Trial | Set | Samples
 
 # Flash holds positions in these tuples, so only ever append to them.
-KINDS = (Step, Gait, End, Lap, Pause, Change, Update, Pose, Trial, Set)
+KINDS = (Step, Gait, End, Lap, Pause, Change, Update, Pose, Trial, Set, Samples)
+LISTS = (Gait, Samples)
 ENDINGS = ("time", "steps", "stopped", "leash", "nowhere")
 FAULTS = (
     "crash",
@@ -62,7 +65,7 @@ def end_reason(code: int) -> str:
 
 def pack_into(buffer: bytearray, at: int, step: int, t_ms: int, event: "Event") -> int:
     """Write one event and return where it ends. The buffer grows if it is too short."""
-    fields = tuple(event.states if isinstance(event, Gait) else event)
+    fields = tuple(event[0] if isinstance(event, LISTS) else event)
     for value in (KINDS.index(type(event)), 2 + len(fields), step, t_ms) + fields:
         if at + 5 > len(buffer):
             buffer.extend(bytes(64))

@@ -66,6 +66,10 @@ class Settings:
     pin_button = _setting(_BY_BOARD, NO_PIN, 48)
     pin_led = _setting(_BY_BOARD, NO_PIN, 48)
     pin_battery = _setting(_BY_BOARD, NO_PIN, 48)
+    servo_us_per_s = _setting(_BY_BOARD, 500, 50_000)  # the rated speed, as a change of the pulse
+    battery_low_mv = _setting(4200, 1000, 30_000)  # four NiMH cells at 1.05 V have little left
+    battery_high_mv = _setting(6600, 1000, 30_000)  # four new alkaline cells give 6.4 V
+    battery_divider = _setting(3000, 1000, 20_000)  # its voltage over that at the pin
     # Pulse widths at each joint's first and last position. Swapping a pair reverses the joint.
     gx_first_us = _setting(_BY_BOARD, MIN_PULSE_US, MAX_PULSE_US)
     gx_last_us = _setting(_BY_BOARD, MIN_PULSE_US, MAX_PULSE_US)

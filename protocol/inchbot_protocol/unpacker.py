@@ -1,6 +1,6 @@
 """Reading the events that events.py packs. A board never loads this."""
 
-from inchbot_protocol.events import KINDS, Gait
+from inchbot_protocol.events import KINDS, Gait, Samples
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +32,24 @@ class Unpacker:
         return events
 
 
+def path_of(samples: Samples) -> list[list[float]]:
+    """For each tick, gx and gy in thousandths and the distance in mm."""
+    path: list[list[float]] = []
+    gx = gy = hundredths = 0
+    for at in range(0, len(samples.changes) - 2, 3):
+        across, up, on = samples.changes[at : at + 3]
+        gx, gy, hundredths = gx + across, gy + up, hundredths + on
+        path.append([gx, gy, hundredths / 100])
+    return path
+
+
 def _event(number: int, fields: list[int]) -> "Event | None":
     if not 0 <= number < len(KINDS):
         return None
     kind = KINDS[number]
     try:
-        return Gait(fields) if kind is Gait else kind(*fields)
+        return (
+            Gait(fields) if kind is Gait else Samples(fields) if kind is Samples else kind(*fields)
+        )
     except TypeError:  # other fields make it another kind
         return None

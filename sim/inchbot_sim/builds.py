@@ -1,5 +1,6 @@
 """Simulated robots to choose from: careless, rough or damaged, in either physics model."""
 
+import math
 import random
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,18 +15,27 @@ from inchbot_sim.dimensions import DIMENSIONS
 PHYSICS = ("fast", "mujoco")
 
 
-def varied_build(seed: int) -> Build:
+_DRAWING = Build()
+
+
+def varied_build(seed: int, plan: Build = _DRAWING, carelessness: float = 1) -> Build:
     """A carelessly made robot, the same one for the same seed."""
     rng = random.Random(seed)
-    return Build(
-        upper_arm_scale=rng.uniform(0.95, 1.05),
-        forearm_scale=rng.uniform(0.95, 1.05),
-        gx_offset_deg=rng.uniform(-9, 9),  # half a tooth of a 20-tooth spline
-        gy_offset_deg=rng.uniform(-9, 9),
+
+    def about(usual: float, least: float, most: float) -> float:
+        return usual * (1 - carelessness) + carelessness * rng.uniform(least, most)
+
+    return replace(
+        plan,
+        upper_arm_scale=about(1, 0.95, 1.05),
+        forearm_scale=about(1, 0.95, 1.05),
+        gx_offset_deg=about(0, -9, 9),  # half a tooth of a 20-tooth spline
+        gy_offset_deg=about(0, -9, 9),
         gx_direction=rng.choice((1, -1)),
         gy_direction=rng.choice((1, -1)),
-        mass_scale=rng.uniform(0.85, 1.2),
-        battery_v=rng.uniform(4.4, 5.6),  # four NiMH cells, from nearly flat to just charged
+        mass_scale=about(1, 0.85, 1.2),
+        # Four NiMH cells, from nearly flat to just charged.
+        battery_v=about(4.8, 4.4, 5.6) * (plan.battery_v / 4.8),
     )
 
 
@@ -54,6 +64,33 @@ def rough_build(seed: int) -> Build:
     )
 
 
+def with_links_scaled(build: Build, scale: float) -> Build:
+    """Another crawler. Its maker chose a servo to suit, and a range that meets the floor alike."""
+    if scale == 1:
+        return build
+    design = build.design
+    arm, gy = design.arm, design.gy
+    # With equal links, the foot is on the line that halves the elbow's angle.
+    half = math.radians(design.gx.horn_deg / 2)
+    floor_mm = arm.foot_radius_mm - design.wheel.radius_mm - arm.shoulder_mm[1]
+    reach_mm = 2 * arm.upper_arm_mm * math.cos(half)
+    shift = math.degrees(math.asin(floor_mm / reach_mm / scale) - math.asin(floor_mm / reach_mm))
+    design = structs.replace(
+        design,
+        arm=structs.replace(
+            arm, upper_arm_mm=arm.upper_arm_mm * scale, forearm_mm=arm.forearm_mm * scale
+        ),
+        gy=structs.replace(
+            gy,
+            first_deg=gy.first_deg + shift,
+            last_deg=gy.last_deg + shift,
+            horn_deg=gy.horn_deg + shift,
+        ),
+        servo=structs.replace(design.servo, stall_nm=design.servo.stall_nm * max(1, scale)),
+    )
+    return replace(build, design=design)
+
+
 DEFECTS: dict[str, Callable[[Build], Build]] = {
     "bent-link": lambda build: replace(build, gy_bend_deg=build.gy_bend_deg - 10),
     "weak-servo": lambda build: replace(build, gy_strength=build.gy_strength * 0.2),
@@ -66,8 +103,12 @@ def make_body(physics: str, build: Build, surface_name: str) -> PhysicsBody:
         from inchbot_sim.bodies.fast import FastBody
 
         return FastBody(build, surface_name)
+    if physics == "loaded":
+        from inchbot_sim.bodies.loaded import LoadedBody
+
+        return LoadedBody(build, surface_name)
     if physics != "mujoco":
-        raise InchbotError(f"There is no physics {physics!r}. Choose from {', '.join(PHYSICS)}.")
+        raise InchbotError(f"There is no physics {physics!r}. Choose from fast, loaded, mujoco.")
     from inchbot_sim.bodies.mujoco import MujocoBody
 
     return MujocoBody(build, surface_name)

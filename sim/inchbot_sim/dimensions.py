@@ -1,6 +1,7 @@
 """The robot's dimensions and masses, read from dimensions.toml, which explains each one."""
 
 import math
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Literal
 
@@ -109,11 +110,11 @@ class Dimensions(Table, frozen=True):
         )
 
 
-def _load() -> Dimensions:
-    tables = msgspec.toml.decode(TOML)
-    tables.pop("build", None)  # only the CAD reads it
-    tables["parts"] = [{"name": name, **part} for name, part in tables["parts"].items()]
-    return msgspec.convert(tables, Dimensions)
+def dimensions_from(tables: Mapping[str, object]) -> Dimensions:
+    parts = msgspec.convert(tables["parts"], dict[str, dict[str, object]])
+    own = {name: table for name, table in tables.items() if name != "build"}  # the CAD reads that
+    own["parts"] = [{"name": name, **part} for name, part in parts.items()]
+    return msgspec.convert(own, Dimensions)
 
 
-DIMENSIONS = _load()
+DIMENSIONS = dimensions_from(msgspec.toml.decode(TOML))

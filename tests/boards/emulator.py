@@ -182,7 +182,7 @@ class Pico:
         rig.advance(_BODY_MS)
         rig.led_lit = chip.gpio[PINS["pin_led"]].value == GPIOPinState.HIGH
         chip.gpio[PINS["pin_button"]].set_input_value(not rig.button_down)
-        level = rig.battery_mv() * 4095 // (battery.DIVIDER * battery.REFERENCE_MV)
+        level = rig.battery_mv() * 4095 // (3 * battery.REFERENCE_MV)
         chip.adc.channel_values[PINS["pin_battery"] - 26] = level
         if self._quadrature:
             self._next_edge()

@@ -11,7 +11,7 @@ from hardware.generators import page_tables
 
 from hardware import FOLDER
 from inchbot_firmware.boards import BOARDS
-from inchbot_firmware.drivers import battery
+from inchbot_protocol.settings import Settings
 
 
 def labels(build):
@@ -100,7 +100,7 @@ def test_the_board_stays_within_its_limits_on_any_cells(cells_v):
     lowest, highest = power.vsys_range_v(cells_v)
     assert 1.8 < lowest < highest < 5.5
     assert power.sense_v(cells_v) < 2.4  # where an ESP32's ADC, the narrowest, gives out
-    assert power.sense_v(cells_v) * battery.DIVIDER == pytest.approx(cells_v)
+    assert power.sense_v(cells_v) * Settings().battery_divider / 1000 == pytest.approx(cells_v)
 
 
 def test_the_servos_have_torque_to_spare_on_empty_cells():

@@ -21,7 +21,7 @@ REMEDIES = {
     "foot-never-touches": "never touches",
     "wheel-stuck": "wheel is stuck",
     "brownout": "brownout",
-    "high-voltage": "over 6.6 V",
+    "high-voltage": "too high",
     "swapped-servos": "plugs are swapped",
     "noisy-encoder": "Reseat",
     "floating-dir": "DIR pin",

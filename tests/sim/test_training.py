@@ -9,23 +9,24 @@ from inchbot_protocol.grid import DOWN, LEFT, RIGHT, UP, Grid
 from inchbot_sim.bench.worlds import PhysicsWorld
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.families import make_table
+from inchbot_sim.logged_world import measured_table
 from inchbot_sim.solvers import best_cycle, cycle_mean
 from inchbot_sim.tables import write_table
-from inchbot_sim.training.policies import measured_table, policy_for, taught_policy
+from inchbot_sim.training.policies import policy_for, taught_policy
 from inchbot_sim.training.pretrain import train
 from support import TEXTBOOK, packed
 
 
 def test_a_trained_policy_crawls_and_carries_its_uncertainty():
     grid = Grid(5, 5)
-    policy = train(grid, 1)
+    policy = train(grid, 1, jobs=1).policy
     assert PhysicsWorld("fast", Build(), "desk", grid).quality(tuple(policy.gait())) >= 0.9
     assert [spread > 0 for spread in policy.spread] == [target >= 0 for target in grid.target]
-    assert not any(policy.visits)
+    assert not any(policy.visits) and len(policy.stride) == 15
 
 
 def test_the_seed_decides_the_policy():
-    first, again, other = (packed(train(Grid(2, 3), seed)) for seed in (1, 1, 2))
+    first, again, other = (packed(train(Grid(2, 3), seed, jobs=1).policy) for seed in (1, 1, 2))
     assert first == again != other
 
 

@@ -1,6 +1,5 @@
 """Both joints, moved smoothly. A method that takes time is a generator that yields once a tick."""
 
-from inchbot_firmware import geometry
 from inchbot_firmware.compiler import const
 from inchbot_firmware.drivers.servo import FULL_RANGE, Servo
 from inchbot_firmware.platform import TICK_MS, Platform
@@ -24,14 +23,15 @@ def joints_at(grid: Grid, state: int) -> tuple[int, int]:
     return gx * FULL_RANGE // (grid.nx - 1), gy * FULL_RANGE // (grid.ny - 1)
 
 
-def rated_ms(pulse_ns: int) -> int:
+def rated_ms(pulse_ns: int, us_per_s: int) -> int:
     """The least time in which a servo can follow this change of its pulse width."""
-    return -(-abs(pulse_ns) // geometry.RATED_US_PER_S)
+    return -(-abs(pulse_ns) // us_per_s)
 
 
-def careful_ticks(gx_pulse_ns: int, gy_pulse_ns: int) -> int:
+def careful_ticks(gx_pulse_ns: int, gy_pulse_ns: int, us_per_s: int) -> int:
     """How long a careful move takes to change the two pulse widths by this much."""
-    ms = max(rated_ms(gx_pulse_ns) * _STROKE_SLOWDOWN, rated_ms(gy_pulse_ns) * _LIFT_SLOWDOWN)
+    stroke_ms, lift_ms = rated_ms(gx_pulse_ns, us_per_s), rated_ms(gy_pulse_ns, us_per_s)
+    ms = max(stroke_ms * _STROKE_SLOWDOWN, lift_ms * _LIFT_SLOWDOWN)
     return -(-ms // TICK_MS)
 
 
@@ -45,7 +45,7 @@ def careful_progress(change: int, tick: int, ticks: int) -> int:
 
 class Arm:
     def __init__(self, platform: Platform, settings: Settings) -> None:
-        machine = platform.machine
+        machine, self._us_per_s = platform.machine, settings.servo_us_per_s
         self.gx = Servo(machine, settings.pin_gx, settings.gx_first_us, settings.gx_last_us)
         self.gy = Servo(machine, settings.pin_gy, settings.gy_first_us, settings.gy_last_us)
 
@@ -67,7 +67,8 @@ class Arm:
 
     def fastest_ms(self, gx_change: int, gy_change: int) -> int:
         """The least time that the servos' rated speed allows for a move."""
-        return rated_ms(max(abs(gx_change * self.gx.span_us), abs(gy_change * self.gy.span_us)))
+        pulse_ns = max(abs(gx_change * self.gx.span_us), abs(gy_change * self.gy.span_us))
+        return rated_ms(pulse_ns, self._us_per_s)
 
     def least_ms(self, stride: "Sequence[int]", at: int) -> int:
         """The same for the segment of a stride that ends at this index."""
@@ -76,7 +77,8 @@ class Arm:
     def move_carefully(self, gx: int, gy: int) -> "Iterator[None]":
         """Ramp both pulses in a straight line, slowly enough for the move to be measured."""
         from_gx, from_gy = self.gx.position, self.gy.position
-        ticks = careful_ticks((gx - from_gx) * self.gx.span_us, (gy - from_gy) * self.gy.span_us)
+        gx_ns, gy_ns = (gx - from_gx) * self.gx.span_us, (gy - from_gy) * self.gy.span_us
+        ticks = careful_ticks(gx_ns, gy_ns, self._us_per_s)
         for tick in range(1, ticks + 1):
             self.gx.drive(from_gx + careful_progress(gx - from_gx, tick, ticks))
             self.gy.drive(from_gy + careful_progress(gy - from_gy, tick, ticks))

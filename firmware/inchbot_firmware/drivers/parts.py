@@ -13,7 +13,7 @@ class Parts:
         self._machine, self._settings = platform.machine, settings
         self.arm = Arm(platform, settings)
         self.wheel = Wheel(platform, settings)
-        self.battery = Battery(platform.machine, settings.pin_battery)
+        self.battery = Battery(platform.machine, settings)
         self.panel = Panel(platform.machine, settings.pin_button, settings.pin_led)
 
     def fault(self) -> str:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 MODES: "Mapping[str, type[Run]]" = registry(
     __name__,
     {
+        "experiment": "experiment:Experiment",
         "learn": "learn:Learn",
         "manual": "manual:Manual",
         "service": "manual:Service",

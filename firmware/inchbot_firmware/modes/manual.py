@@ -45,6 +45,9 @@ class Manual(Stepping):
 
     def _pose(self, gx: int, gy: int) -> "Iterator[None]":
         yield from self.go_to(gx, gy)
+        self.end_at(gx, gy)
+
+    def end_at(self, gx: int, gy: int) -> None:
         grid, half = self.grid, FULL_RANGE // 2
         self.state = grid.state(
             (gx * (grid.nx - 1) + half) // FULL_RANGE, (gy * (grid.ny - 1) + half) // FULL_RANGE

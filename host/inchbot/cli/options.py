@@ -71,6 +71,9 @@ leash_option = click.option(
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 61), help="Processes. Default: one for each core."
 )
+robot_option = click.option(
+    "--robot", "robot_file", type=FILE, help="A robot.toml that describes your crawler."
+)
 log_option = click.option(
     "--log", type=JSON_OUTPUT, help="The run log. Default: a new file in runs/."
 )

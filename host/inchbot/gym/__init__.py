@@ -1,5 +1,6 @@
 """The crawler as a Gymnasium environment: `gymnasium.make("inchbot.gym:Inchbot-v0")`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,17 +8,31 @@ import gymnasium
 from numpy.typing import ArrayLike
 
 from inchbot.files import keep_copy
+from inchbot.gym.gaits import steady_policy
 from inchbot.learner_file import read_learner
 from inchbot.policy_file import write_policy_file
 from inchbot_firmware.learners.own.learner import load
 from inchbot_firmware.learners.own.world import Random, World
 from inchbot_firmware.rng import Rng
+from inchbot_protocol.grid import Grid
 from inchbot_sim.training.qtable import policy_from_q
 
 
 def save_q(env: gymnasium.Env[Any, Any], q: ArrayLike, path: str | Path) -> None:
     """Write a Q-table, [state][action] in mm, as a policy file for `inchbot upload`."""
     policy = policy_from_q(env.get_wrapper_attr("grid"), q)
+    keep_copy(Path(path))
+    write_policy_file(policy, Path(path))
+
+
+def save_gait(
+    env: gymnasium.Env[Any, Any],
+    act: Callable[[Any], Any],
+    path: str | Path,
+    grid: tuple[int, int] = (5, 5),
+) -> None:
+    """Follow `act(observation)` until it repeats itself, and write that loop for `upload`."""
+    policy = steady_policy(env, act, getattr(env.unwrapped, "grid", Grid(*grid)))
     keep_copy(Path(path))
     write_policy_file(policy, Path(path))
 
@@ -39,3 +54,9 @@ def run_learner(
 
 
 gymnasium.register("Inchbot-v0", "inchbot.gym.environment:InchbotEnv", max_episode_steps=200)
+gymnasium.register(
+    "InchbotStride-v0",
+    "inchbot.gym.striding:StridingEnv",
+    vector_entry_point="inchbot.gym.striding:StridingVectorEnv",
+    max_episode_steps=200,
+)

@@ -5,18 +5,19 @@ Joints are shares of their range, from 0 to 1. Moves return the millimetres gain
 
 import atexit
 from contextlib import ExitStack
+from functools import partial
 from typing import ClassVar, Protocol
 
 import numpy as np
 
 from inchbot.client import Robot, connect
+from inchbot.gym.worlds import World
 from inchbot.transport.feed import Feed
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid
 from inchbot_protocol.settings import MAX_RUN_MS
 from inchbot_sim.bodies.build import Build
-from inchbot_sim.bodies.fast import FastBody
-from inchbot_sim.bodies.measure import measure_moves
+from inchbot_sim.bodies.measure import PACE_MS, time_moves
 from inchbot_sim.bodies.stepper import Joints, Stepper, joints_of
 from inchbot_sim.tables import RewardTable
 from inchbot_sim.virtual.rig import ENCODER_NOISE
@@ -27,6 +28,7 @@ _BACK_HOME = 0.05
 
 class Backend(Protocol):
     grid: Grid
+    duration_ms: float  # of the last move
     far: bool  # the episode must end, because the robot is near its leash
 
     def place(self, joints: Joints, random: np.random.Generator) -> None: ...
@@ -42,30 +44,42 @@ class Simulator:
     """Moves run from rest to rest, so those on the grid are simulated once and then looked up."""
 
     far = False
+    _moves: list[tuple[float, int]] | None
 
-    def __init__(self, grid: Grid, surface: str, table: RewardTable | None) -> None:
-        self._build, self._surface = Build(), surface
-        wheel = self._build.design.wheel
+    def __init__(self, grid: Grid, table: RewardTable | None) -> None:
+        self.grid, self._table, self.duration_ms = table.grid if table else grid, table, 0.0
+        self._robot: tuple[World, Build] | None = None
+
+    def put_in(self, world: World, build: Build) -> None:
+        if self._robot != (world, build):
+            self._robot, self._moves = (world, build), None
+        wheel = build.design.wheel
         # A reward is the difference of two readings.
         self._noise_mm = 2**0.5 * ENCODER_NOISE * wheel.circumference_mm / wheel.encoder_counts
-        if table is None:
-            rewards = measure_moves(FastBody(self._build, surface), grid)
-            table = RewardTable(grid, rewards, [self._noise_mm] * grid.slots)
-        self.grid, self._table = table.grid, table
+        self._new_body = partial(world.body, build)
 
     def place(self, joints: Joints, random: np.random.Generator) -> None:
-        self._normal = random.standard_normal
-        self._start = joints
+        self._random, self._start = random, joints
         self._stepper: Stepper | None = None
 
     def step(self, slot: int) -> float:
-        return self._table.reward[slot] + self._table.sd[slot] * self._normal()
+        if table := self._table:
+            self.duration_ms = PACE_MS
+            if table.readings:
+                return table.readings[slot][self._random.integers(len(table.readings[slot]))]
+            return table.reward[slot] + table.sd[slot] * self._random.standard_normal()
+        self._moves = self._moves or time_moves(self._new_body(), self.grid)
+        mm, self.duration_ms = self._moves[slot]
+        return mm + self._noise_mm * self._random.standard_normal()
 
     def move(self, joints: Joints) -> float:
         if self._stepper is None:
-            self._stepper = Stepper(FastBody(self._build, self._surface))
+            self._stepper = Stepper(self._new_body())
             self._stepper.place(*self._start)
-        return self._stepper.move(*joints) + self._noise_mm * self._normal()
+        self._stepper.moved_ms = 0
+        mm = self._stepper.move(*joints)
+        self.duration_ms = self._stepper.moved_ms
+        return mm + self._noise_mm * self._random.standard_normal()
 
     def close(self) -> None:
         pass
@@ -84,7 +98,7 @@ class Connected:
             self._leash_mm = robot.settings.leash_mm if leash_mm is None else leash_mm
         self._run: tuple[Robot, Feed] | None = None
         self._trail: list[Joints] = []
-        self._x_mm = 0.0
+        self._x_mm = self.duration_ms = self._ordered_ms = 0.0
         self.far = False
 
     def place(self, joints: Joints, random: np.random.Generator) -> None:
@@ -97,11 +111,13 @@ class Connected:
         self.move(joints)
 
     def step(self, slot: int) -> float:
+        self._note_time()
         self._running()[0].step(ACTIONS[self.grid.action_of(slot)])
         self._trail.append(joints_of(self.grid, self.grid.target[slot]))
         return self._reward()
 
     def move(self, joints: Joints) -> float:
+        self._note_time()
         self._running()[0].pose(*joints)
         self._trail.append(joints)
         return self._reward()
@@ -132,12 +148,16 @@ class Connected:
             raise InchbotError("This environment was closed, or another took its port. Reset it.")
         return self._run
 
+    def _note_time(self) -> None:
+        self._ordered_ms = self._running()[0].status().get("t_ms", 0)
+
     def _reward(self) -> float:
         feed, reward = self._running()[1], 0.0
         while True:
             for record in feed.poll():
                 if "reward_mm" in record:
                     reward += record["reward_mm"]
+                    self.duration_ms = record["t_ms"] - self._ordered_ms
                 if "x_mm" in record:
                     self._x_mm = record["x_mm"]
             if not feed.behind:

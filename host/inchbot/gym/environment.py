@@ -11,15 +11,16 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from inchbot.gym.backends import Backend, Connected, Simulator
+from inchbot.gym.worlds import World
 from inchbot.views.grid_text import grid_text
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
 from inchbot_protocol.view import View
 from inchbot_sim.bodies.stepper import joints_of
+from inchbot_sim.logged_world import read_world
 from inchbot_sim.mdp import allowed
-from inchbot_sim.tables import read_table
 
-Info = dict[str, float | NDArray[np.int8]]  # `x_mm`, and `action_mask` on the grid
+Info = dict[str, float | NDArray[np.int8]]  # `x_mm`, `duration_ms`, and `action_mask`
 
 
 class InchbotEnv(gymnasium.Env[Any, Any]):
@@ -39,12 +40,18 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
         fail: float = 0.0,
         see: str = "all",
         memory: int = 0,
+        **world: Any,
     ) -> None:
         if not 0 <= fail <= 1 or (continuous and (fail or memory or see != "all")):
             raise InchbotError("fail is a chance from 0 to 1. It, see and memory need the grid.")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InchbotError(f"There is no render_mode {render_mode!r}. Use rgb_array or ansi.")
         self._backend: Backend
+        self._world, self._is_simulated = (
+            World(surface=surface or "desk").changed(world),
+            not (port or table),
+        )
+        self._check_world(world)
         if port is not None:
             if grid or surface or table:
                 raise InchbotError("A robot has its own grid and floor. Give port without them.")
@@ -52,8 +59,9 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
         elif table and (grid or surface or continuous):
             raise InchbotError("A table sets the grid and is discrete. Give table on its own.")
         else:
-            rewards = read_table(table) if table else None
-            self._backend = Simulator(Grid(*grid or (5, 5)), surface or "desk", rewards)
+            rewards = read_world(table) if table else None
+            self._backend = Simulator(Grid(*grid or (5, 5)), rewards)
+            self._world.body(self._world.builds(self.np_random)[0])  # to refuse a mistake now
         self.grid, self.continuous, self.render_mode = self._backend.grid, continuous, render_mode
         self.view, self._fail, self._past = View(self.grid, see, memory), fail, 0
         if continuous:
@@ -77,19 +85,30 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
         super().reset(seed=seed)
         if self.spec and isinstance(self._backend, Connected):
             self.spec.nondeterministic = True
-        state = (options or {}).get("state", self.np_random.integers(self.grid.states))
+        changes = dict(options or {})
+        state = changes.pop("state", self.np_random.integers(self.grid.states))
         if state not in range(self.grid.states):
             raise InchbotError(f"There is no state {state}. Give 0 to {self.grid.states - 1}.")
         self._state, self._x_mm, self._past = int(state), 0.0, 0
         self._joints = joints_of(self.grid, self._state)
+        self._check_world(changes)
+        if isinstance(self._backend, Simulator):
+            world = self._world.changed(changes)
+            self._backend.put_in(world, world.builds(self.np_random)[0])
         self._backend.place(self._joints, self.np_random)
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
+        self._backend.duration_ms = 0.0  # unless it moves
         reward = self._shift_joints(action) if self.continuous else self._step_on_grid(action)
         self._x_mm += reward
         observation, info = self._observe()
+        info["duration_ms"] = self._backend.duration_ms
         return observation, reward, False, self._backend.far, info
+
+    @property
+    def joints(self) -> tuple[float, float]:
+        return self._joints if self.continuous else joints_of(self.grid, self._state)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which moves stay on the grid, under the name that maskable learners look for."""
@@ -102,12 +121,15 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
         if self.render_mode == "rgb_array":
             from inchbot.views.side_view import side_view
 
-            joints = self._joints if self.continuous else joints_of(self.grid, self._state)
-            return side_view(joints, self._x_mm)
+            return side_view(self.joints, self._x_mm)
         return None
 
     def close(self) -> None:
         self._backend.close()
+
+    def _check_world(self, choices: Mapping[str, Any]) -> None:
+        if choices and not self._is_simulated:
+            raise InchbotError(f"A robot or table is its own world. Leave out {min(choices)}.")
 
     def _step_on_grid(self, action: Any) -> float:
         if action not in (0, 1, 2, 3):

@@ -15,6 +15,7 @@ from inchbot_protocol.grid import ACTIONS, Grid
 from inchbot_protocol.policy import SCALE
 from inchbot_protocol.replies import RunHeader
 from inchbot_protocol.settings import CALIBRATION, RunSettings
+from inchbot_protocol.unpacker import path_of
 
 _SHOWN_APART = ("name", "nx", "ny", "learner", "seed", *CALIBRATION)
 
@@ -55,6 +56,8 @@ def to_record(grid: Grid, step: int, t_ms: int, event: "events.Event") -> Record
         case events.End(code, x_tenths):
             reason, x_mm = events.end_reason(code), x_tenths / 10
             return {"type": "end", "step": step, "t_ms": t_ms, "reason": reason, "x_mm": x_mm}
+        case events.Samples():
+            return {"type": "samples", "step": step, "t_ms": t_ms, "path": path_of(event)}
         case events.Pose():
             return {
                 "type": "pose",

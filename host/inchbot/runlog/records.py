@@ -101,6 +101,12 @@ class PoseRecord(_Timed):
 
 
 @final
+class SamplesRecord(_Timed):
+    type: Literal["samples"]
+    path: list[Annotated[list[Number], Meta(min_length=3, max_length=3)]]
+
+
+@final
 class PauseRecord(_Timed):
     type: Literal["pause"]
     paused: bool
@@ -141,6 +147,7 @@ Record = (
     | LapRecord
     | TrialRecord
     | PoseRecord
+    | SamplesRecord
     | PauseRecord
     | SetRecord
     | EndRecord

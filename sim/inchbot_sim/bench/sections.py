@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from inchbot_sim.bench import crawling, learning, readings, transfer, upsets
+from inchbot_sim.bench import crawling, learning, readings, transfer, twins, upsets
 from inchbot_sim.bench.case import Case
-from inchbot_sim.bench.cores import on_cores
 from inchbot_sim.bench.figures import Figure, Measurements, Samples, distribution
 from inchbot_sim.bench.report import Report, SectionReport
 from inchbot_sim.bench.trial import MOST_STEPS
+from inchbot_sim.cores import on_cores
 from inchbot_sim.tables import RewardTable
 
 Measured = dict[str, Measurements]  # for one seed: each section's measurements
@@ -46,6 +46,7 @@ SECTIONS = {
     "wild": Section("Wild readings and pushes", 200, upsets.wild, upsets.wild_figures),
     "tune": _speed_section("Walking speed", rough=False),
     "tune-rough": _speed_section("Walking speed of rough builds", rough=True),
+    "twin": Section("Trained in a fitted twin", 24, twins.twins, twins.twins_figures),
 }
 
 

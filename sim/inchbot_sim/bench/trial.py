@@ -14,7 +14,7 @@ from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.policy import Policy
 from inchbot_protocol.settings import MAX_RUN_MS
-from inchbot_protocol.unpacker import Unpacker
+from inchbot_protocol.unpacker import Unpacker, path_of
 from inchbot_sim.bench.worlds import Cycle, World
 from inchbot_sim.virtual.robot import VirtualRobot
 
@@ -59,6 +59,7 @@ class Trial:
         self.run = self.robot.run
         self.alarms: list[int] = []  # the steps at which it noticed a change
         self.laps = 0
+        self.path: list[list[float]] = []  # of an experiment
         self.steps_made: list[tuple[int, float]] = [(0, 0.0)]  # the time and distance after each
         self._gaits: list[tuple[int, int, Cycle]] = [(-1, 0, ())]
         self._unpacker, self._offset = Unpacker(), 0
@@ -97,6 +98,8 @@ class Trial:
                         self.steps_made.append((t_ms, event.x_tenths / 10))
                     case events.Lap():
                         self.laps += 1
+                    case events.Samples():
+                        self.path += path_of(event)
 
     def _record_after(self, step: int) -> tuple[int, int, Cycle]:
         # Thinking about one step may last until the next begins.

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from inchbot_firmware.geometry import RATED_US_PER_S
 from inchbot_sim.bodies.surfaces import Surface, find_surface
 from inchbot_sim.dimensions import DIMENSIONS, Dimensions, Joint
 
 Limits = tuple[int, int, int, int]  # pulse widths: gx first, gx last, gy first, gy last
 CALIBRATED_SHARE = 2 / 3  # limits are set by eye, so a third of a horn's offset remains
 
-_CABLE_SLACK_MM = 100  # over which a springy cable becomes taut
+CABLE_SLACK_MM = 100  # over which a springy cable becomes taut
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Build:
     # Damage, which comes after calibration.
     gy_bend_deg: float = 0.0  # of the upper arm, next to the shoulder
     gy_strength: float = 1.0  # the share of its drive that the shoulder's motor still gets
+    # What only a robot of the user's own has otherwise.
+    rolling_resistance: float | None = field(default=None, repr=False)  # replaces the surface's
+    slope_deg: float = field(default=0.0, repr=False)  # adds to the surface's
+    swapped: bool = field(default=False, repr=False)  # the gx wire drives the shoulder
+    rated_us_per_s: int = field(default=RATED_US_PER_S, repr=False)  # what its firmware is told
     design: Dimensions = field(default=DIMENSIONS, repr=False)
 
     @property
@@ -61,18 +67,19 @@ class Build:
         return surface._replace(
             rubber_friction=self.rubber_friction or surface.rubber_friction,
             skid_friction=self.skid_friction or surface.skid_friction,
+            rolling_resistance=self.rolling_resistance or surface.rolling_resistance,
+            slope_deg=surface.slope_deg + self.slope_deg,
         )
 
     def cable_pull_n(self, x_mm: float) -> float:
         """Backwards is positive."""
-        return self.cable_spring_n * max(-1.0, min(1.0, x_mm / _CABLE_SLACK_MM))
+        return self.cable_spring_n * max(-1.0, min(1.0, x_mm / CABLE_SLACK_MM))
 
     def limits_us(self) -> Limits:
         """The four pulse widths that its owner's calibration would give."""
-        return (
-            *self._joint_limits_us(self.design.gx, self.gx_offset_deg, self.gx_direction),
-            *self._joint_limits_us(self.design.gy, self.gy_offset_deg, self.gy_direction),
-        )
+        elbow = self._joint_limits_us(self.design.gx, self.gx_offset_deg, self.gx_direction)
+        shoulder = self._joint_limits_us(self.design.gy, self.gy_offset_deg, self.gy_direction)
+        return (*shoulder, *elbow) if self.swapped else (*elbow, *shoulder)
 
     def _joint_limits_us(self, joint: Joint, offset_deg: float, direction: int) -> tuple[int, int]:
         servo = self.design.servo

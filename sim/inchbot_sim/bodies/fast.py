@@ -17,7 +17,15 @@ HANG_RAD = radians(1.5)  # how far a lifted arm sags below its commanded angle
 AT_TARGET_RAD = 1e-4
 
 
+def within(value: float, most: float) -> float:
+    return most if value > most else -most if value < -most else value
+
+
 class FastBody:
+    """`_stance` and `_move` have no branches, so that a herd can run them on arrays."""
+
+    _within, _cos, _sin = staticmethod(within), staticmethod(cos), staticmethod(sin)
+
     def __init__(self, build: Build, surface_name: str) -> None:
         self._x = self._speed = 0.0
         self._gx_shaft = self._gy_shaft = 0.0  # from the centre pulse's angle
@@ -49,6 +57,7 @@ class FastBody:
         self._foot_radius = design.arm.foot_radius_mm
         self._wheel = design.wheel
         self._weigh(supply)
+        self._closing = 1 - exp(-STEP_MS / 1000 / self._lag_s)
         self._resting_pulses: tuple[float, float] | None = None
         self._foot_x, self._pressed, self._pitch = self._stance()
 
@@ -89,6 +98,8 @@ class FastBody:
         return Pose(self._x, degrees(self._pitch), degrees(gx), degrees(gy))
 
     def advance(self, ms: int, gx_us: float, gy_us: float) -> None:
+        if self.build.swapped:
+            gx_us, gy_us = gy_us, gx_us
         if self._delay:
             for late in self._delay.pass_on(ms, gx_us, gy_us):
                 self._advance(*late)
@@ -102,47 +113,41 @@ class FastBody:
 
     def _stance(self) -> tuple[float, float, float]:
         """The foot's place ahead of the axle, how hard it presses (1 lifts the nose), the pitch."""
-        upper = self._gy_centre + self._gy_shaft
+        cos, sin, upper = self._cos, self._sin, self._gy_centre + self._gy_shaft
         lower = upper + self._gx_centre + self._gx_shaft
         x = self._shoulder_x + self._upper_arm * cos(upper) + self._forearm * cos(lower)
         z = self._shoulder_z + self._upper_arm * sin(upper) + self._forearm * sin(lower)
         depth = self._floor_z - z + self._hang
         rolled = self._foot_radius * lower  # a round foot rolls as the forearm turns
-        if depth <= self._give:
-            return x + rolled, depth / self._give if depth > 0 else 0.0, 0.0
-        pitch = (depth - self._give) / x
-        return x + rolled + pitch * self._wheel.radius_mm, depth / self._give, pitch
+        pitch = (depth > self._give) * (depth - self._give) / x
+        return x + rolled + pitch * self._wheel.radius_mm, (depth > 0) * depth / self._give, pitch
 
     def _step(self, dt: float, gx_us: float, gy_us: float) -> None:
-        # A limp servo stays where its gears hold it.
-        gx_error = (gx_us - self._centre_us) * self._gx_per_us - self._gx_shaft if gx_us else 0.0
-        gy_error = (gy_us - self._centre_us) * self._gy_per_us - self._gy_shaft if gy_us else 0.0
-        closing = 1 - exp(-dt / self._lag_s)
-        moved = False
-        if not -AT_TARGET_RAD < gx_error < AT_TARGET_RAD:
-            turn, most = gx_error * closing, self._gx_top_speed * dt
-            self._gx_shaft += most if turn > most else -most if turn < -most else turn
-            moved = True
-        if not -AT_TARGET_RAD < gy_error < AT_TARGET_RAD:
-            turn, most = gy_error * closing, self._gy_top_speed * dt
-            self._gy_shaft += most if turn > most else -most if turn < -most else turn
-            moved = True
+        closing = self._closing if dt == STEP_MS / 1000 else 1 - exp(-dt / self._lag_s)
+        pull_n = self.build.cable_pull_n(self._x) if self.build.cable_spring_n else 0.0
+        moved = self._move(dt, gx_us, gy_us, closing, pull_n)
+        self._resting_pulses = None if moved or self._speed else (gx_us, gy_us)
+
+    def _move(self, dt: float, gx_us: float, gy_us: float, closing: float, pull_n: float) -> bool:
+        """Returns whether a joint moved. A limp servo stays where its gears hold it."""
+        within = self._within
+        gx_error = (gx_us - self._centre_us) * self._gx_per_us - self._gx_shaft
+        gy_error = (gy_us - self._centre_us) * self._gy_per_us - self._gy_shaft
+        gx_moves = (gx_us != 0) & (abs(gx_error) >= AT_TARGET_RAD)
+        gy_moves = (gy_us != 0) & (abs(gy_error) >= AT_TARGET_RAD)
+        self._gx_shaft += gx_moves * within(gx_error * closing, self._gx_top_speed * dt)
+        self._gy_shaft += gy_moves * within(gy_error * closing, self._gy_top_speed * dt)
         foot_x = self._foot_x
-        if moved:
-            self._foot_x, self._pressed, self._pitch = self._stance()
+        self._foot_x, self._pressed, self._pitch = self._stance()
 
         # Two dry frictions: the foot's holds the body to one speed and the drag to zero.
         gripped = (foot_x - self._foot_x) / dt
-        borne = self._pressed * (self._pulled if gripped > self._speed else self._pushed)
-        if borne > 1:
-            borne = 1.0
-        grip = borne * self._grip * dt
+        wedging = (gripped > self._speed) * self._pulled + (gripped <= self._speed) * self._pushed
+        borne = within(self._pressed * wedging, 1.0)
         drag = (self._wheel_drag + (1 - borne) * self._skid_drag) * dt
-        free = self._speed - self._downhill * dt
-        if self.build.cable_spring_n:
-            free -= self.build.cable_pull_n(self._x) * self._per_newton * dt
-        needed = gripped - free + (drag if gripped > 0 else -drag if gripped < 0 else 0.0)
-        free += grip if needed > grip else -grip if needed < -grip else needed
-        self._speed = free - drag if free > drag else free + drag if free < -drag else 0.0
+        free = self._speed - self._downhill * dt - pull_n * self._per_newton * dt
+        needed = gripped - free + ((gripped > 0) * drag - (gripped < 0) * drag)
+        free += within(needed, borne * self._grip * dt)
+        self._speed = free - within(free, drag)
         self._x += self._speed * dt
-        self._resting_pulses = None if moved or self._speed else (gx_us, gy_us)
+        return gx_moves | gy_moves

@@ -67,7 +67,13 @@ def every_move(grid: Grid) -> Iterator[int]:
 
 def measure_moves(body: PhysicsBody, grid: Grid) -> list[float]:
     """The millimetres that the wheel shows for each slot, with 0 for moves off the grid."""
-    stepper, rewards = Stepper(body, *joints_of(grid, 0)), [0.0] * grid.slots
+    return [mm for mm, _ in time_moves(body, grid)]
+
+
+def time_moves(body: PhysicsBody, grid: Grid) -> list[tuple[float, int]]:
+    """The same, each with the milliseconds that it takes."""
+    stepper, moves = Stepper(body, *joints_of(grid, 0)), [(0.0, 0)] * grid.slots
     for slot in every_move(grid):
-        rewards[slot] = stepper.move(*joints_of(grid, grid.target[slot]))
-    return rewards
+        stepper.moved_ms = 0
+        moves[slot] = stepper.move(*joints_of(grid, grid.target[slot])), stepper.moved_ms
+    return moves

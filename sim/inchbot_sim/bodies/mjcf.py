@@ -24,7 +24,7 @@ def model_xml(build: Build, surface: Surface) -> str:
     # The wheels carry about half of the robot.
     half_weight_n = design.mass_g * build.mass_scale / 2000 * GRAVITY
     # A soft floor presses back through the hubs, so only the bearings brake the wheels.
-    floor_drag_n = (surface.rolling_resistance - BEARING_RESISTANCE) * half_weight_n
+    floor_drag_n = max(0, surface.rolling_resistance - BEARING_RESISTANCE) * half_weight_n
     gx_joints, gx_motor = _servo(build, "gx", 1.0, group=0)
     gy_joints, gy_motor = _servo(build, "gy", build.gy_strength, group=1)
     return f"""

@@ -58,6 +58,8 @@ class MujocoBody:
         )
 
     def advance(self, ms: int, gx_us: float, gy_us: float) -> None:
+        if self.build.swapped:
+            gx_us, gy_us = gy_us, gx_us
         for late in self._delay.pass_on(ms, gx_us, gy_us):
             self._advance(*late)
 

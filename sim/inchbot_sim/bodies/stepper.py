@@ -54,7 +54,7 @@ class Stepper:
         from_gx, from_gy = self._pulses
         self._pulses = to_gx, to_gy = pulses_at(self._limits, gx, gy)
         across, up = to_gx - from_gx, to_gy - from_gy
-        ticks = careful_ticks(round(1000 * across), round(1000 * up))
+        ticks = careful_ticks(round(1000 * across), round(1000 * up), body.build.rated_us_per_s)
         for done in _shares_done(ticks):
             body.advance(TICK_MS, from_gx + across * done, from_gy + up * done)
         for _ in settle(lambda: round(body.wheel_turns * counts), self._jitter):

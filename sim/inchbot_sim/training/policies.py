@@ -1,22 +1,17 @@
 """Turns a reward table, a run's readings or a list of moves into a policy."""
 
 from array import array
-from collections.abc import Iterable, Sequence
-from statistics import fmean, median
+from collections.abc import Sequence
+from statistics import fmean
 
-from inchbot_firmware.learners.base import at_once
-from inchbot_firmware.learners.fast.learner import FastLearner
 from inchbot_firmware.learners.fast.planner import Plan
-from inchbot_firmware.learners.fast.reward_model import SPREADS, ZERO
-from inchbot_firmware.rng import Rng
+from inchbot_firmware.learners.fast.reward_model import ZERO
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid, opposite
 from inchbot_protocol.policy import SCALE, Policy, clamp_reward
-from inchbot_protocol.settings import Settings
 from inchbot_sim.tables import RewardTable
 
 LEAST_SPREAD = 0.05  # of the mean size of a reward: no robot is exactly like its model
-RECENT_READINGS = 9  # of each move in a run, since a robot drifts
 
 
 def policy_for(table: RewardTable, pessimism: float = 0) -> Policy:
@@ -39,32 +34,6 @@ def policy_for(table: RewardTable, pessimism: float = 0) -> Policy:
         pass
     plan.write_q(policy.q, shift)
     return policy
-
-
-def measured_table(
-    grid: Grid, readings: Iterable[tuple[int, float]]
-) -> tuple[RewardTable, set[int]]:
-    """The world that (slot, mm) readings show, and the slots in it that were measured."""
-    by_move: dict[int, list[float]] = {}
-    for slot, mm in readings:
-        by_move.setdefault(slot, []).append(mm)
-    policy, table = Policy(grid), RewardTable(grid, [0.0] * grid.slots)
-    for slot, all_mm in by_move.items():
-        recent = all_mm[-RECENT_READINGS:]
-        policy.reward[slot], policy.visits[slot] = micrometres(median(recent)), len(recent)
-        table.reward[slot] = policy.reward[slot] / SCALE
-        deviations = [abs(mm - table.reward[slot]) for mm in recent]
-        table.sd[slot] = micrometres(1.48 * median(deviations)) / SCALE  # sd, if none is wild
-    learner = FastLearner(policy, Settings(), Rng(0))
-    at_once(learner.finish_thinking())
-    model = learner.model
-    for slot in grid.moves():
-        if slot not in by_move:
-            table.reward[slot] = model.micrometres(model.estimate[slot] - ZERO) / SCALE
-            table.sd[slot] = (
-                clamp_reward(model.micrometres(model.uncertainty[slot]) // SPREADS) / SCALE
-            )
-    return table, set(by_move)
 
 
 def taught_policy(grid: Grid, start_state: int, actions: Sequence[int]) -> Policy:

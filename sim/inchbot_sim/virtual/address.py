@@ -5,13 +5,14 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.replies import SettingValues
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.builds import DEFECTS, rough_build, varied_build
-from inchbot_sim.tables import read_table
+from inchbot_sim.logged_world import read_world
 from inchbot_sim.virtual.rig import Rig
 from inchbot_sim.virtual.robot import own_rig, physics_rig, table_rig
 
-_WORLD_KEYS = ("table", "body", "physics", "surface", "build", "rough", "defect")
+_WORLD_KEYS = ("table", "body", "physics", "surface", "build", "rough", "robot", "defect")
 _KEYS = ("seed", "flash", *_WORLD_KEYS, "fault", "realtime")
 _SWITCH = {"": "1", "true": "1", "yes": "1", "false": "0", "no": "0"}
 
@@ -27,6 +28,7 @@ class Address:
     physics: str
     surface: str
     build: Build  # before any defect
+    settings: SettingValues  # that the robot's description gives its board
     defect: str
     fault: str
     realtime: int
@@ -35,9 +37,11 @@ class Address:
         if self.body:
             return own_rig(Path(self.body).expanduser(), self.seed, self.fault)
         if self.table:
-            return table_rig(read_table(Path(self.table).expanduser()), self.seed, self.fault)
+            return table_rig(read_world(Path(self.table).expanduser()), self.seed, self.fault)
         build = DEFECTS[self.defect](self.build) if self.defect else self.build
-        return physics_rig(self.physics, build, self.surface, self.seed, self.fault)
+        rig = physics_rig(self.physics, build, self.surface, self.seed, self.fault)
+        rig.settings = self.settings
+        return rig
 
 
 def parse_address(url: str) -> Address:
@@ -50,9 +54,14 @@ def parse_address(url: str) -> Address:
                 )
         if not query[file]:
             raise InchbotError(f"In the sim:// address, name a file: sim://?{file}=FILE.")
-    if "build" in query and "rough" in query:
-        raise InchbotError("In the sim:// address, give either build or rough, not both.")
-    build = Build()
+    if len(query.keys() & {"build", "rough", "robot"}) > 1:
+        raise InchbotError("In the sim:// address, give only one of build, rough and robot.")
+    build, settings = Build(), {}
+    if "robot" in query:
+        from inchbot_sim.robot_file import read_robot_file
+
+        described = read_robot_file(Path(query["robot"]).expanduser())
+        build, settings = described.build(), described.settings()
     for key, make in (("build", varied_build), ("rough", rough_build)):
         if key in query:
             build = make(_whole_number(key, query[key]))
@@ -64,9 +73,10 @@ def parse_address(url: str) -> Address:
         flash=query.get("flash", ""),
         table=query.get("table", ""),
         body=query.get("body", ""),
-        physics=query.get("physics", "fast").lower(),
+        physics=query.get("physics", "loaded" if "robot" in query else "fast").lower(),
         surface=query.get("surface", "desk").lower(),
         build=build,
+        settings=settings,
         defect=defect,
         fault=query.get("fault", "").lower(),
         realtime=_whole_number("realtime", _SWITCH.get(realtime, realtime)),

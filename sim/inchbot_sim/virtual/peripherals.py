@@ -7,6 +7,7 @@ from functools import partial
 from itertools import cycle
 
 from inchbot_firmware.drivers import battery
+from inchbot_protocol.settings import Settings
 from inchbot_sim.virtual.rig import Rig
 
 _TICKS_PERIOD = 1 << 30  # as on a board
@@ -128,10 +129,11 @@ class I2C:
 
 class ADC:
     def __init__(self, rig: Rig, pin: Pin) -> None:
-        self._rig = rig
+        self._rig, self._divider = rig, Settings(rig.settings).battery_divider
 
     def read_u16(self) -> int:
-        return self._rig.battery_mv() * 65535 // (battery.DIVIDER * battery.REFERENCE_MV)
+        at_pin_mv = 1000 * self._rig.battery_mv() // self._divider
+        return min(65535, at_pin_mv * 65535 // battery.REFERENCE_MV)
 
 
 def _edges(rig: Rig) -> int:

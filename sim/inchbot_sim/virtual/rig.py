@@ -3,8 +3,8 @@
 import random
 
 from inchbot_firmware.drivers import as5600
-from inchbot_firmware.geometry import COUNTS_PER_M
 from inchbot_protocol.errors import InchbotError
+from inchbot_protocol.replies import SettingValues
 from inchbot_sim.bodies import Body
 from inchbot_sim.bodies.build import Build
 from inchbot_sim.virtual.sensor import RoughSensor
@@ -44,7 +44,10 @@ class Rig:
         self.build = build
         self.fault = fault
         self.limits_us = build.limits_us()  # these two are what its owner would have calibrated
-        self.counts_per_m = COUNTS_PER_M
+        self.counts_per_m = round(
+            1000 * as5600.COUNTS_PER_TURN / build.design.wheel.circumference_mm
+        )
+        self.settings: SettingValues = {}  # any others that its owner would have set
         self.pulses_us = [0.0, 0.0]
         self.button_down = False
         self.led_lit = False

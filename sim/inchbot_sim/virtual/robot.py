@@ -68,7 +68,7 @@ class VirtualRobot:
         chip_id = crc32(bytes(self._flash.resolve())).to_bytes(4)  # another folder is another robot
         machine = Machine(self.rig, chip_id)
         platform = Platform(machine, self.clock, self.wire, BOARD, str(self._flash))
-        platform.presets = calibration(self.rig) | {"name": "virtual"}
+        platform.presets = self.rig.settings | calibration(self.rig) | {"name": "virtual"}
         platform.imposed = imposed_by(self.rig)
         if platform.imposed:
             platform.presets["leash_mm"] = 1000  # a table's rewards may be large

@@ -7,12 +7,16 @@ import click
 
 from inchbot.cli import options
 from inchbot.notation import parse_grid, parse_moves, parse_pair
+from inchbot.terminal import say
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid
 
 if TYPE_CHECKING:
+    from inchbot.runlog import RunLog
     from inchbot_protocol.policy import Policy
+    from inchbot_sim.robot_file import Description
     from inchbot_sim.tables import RewardTable
+    from inchbot_sim.training.pretrain import Trained
 
 _DIFFERENCES_SHOWN = 8
 
@@ -46,23 +50,32 @@ def _from_network(grid: Grid, seed: int) -> "Policy":
     return neural_policy(grid, seed)
 
 
-def _from_log(paths: tuple[Path, ...], seed: int) -> tuple["RewardTable", list[Difference]]:
+def _from_simulator(grid: Grid, seed: int, robot: "Description", jobs: int | None) -> "Trained":
+    from inchbot.cli.progress import with_bar
+    from inchbot_sim.training.pretrain import SEARCHES, train
+
+    return train(grid, seed, robot, jobs, lambda found: with_bar(found, "Training", SEARCHES))
+
+
+def _from_steps(
+    logs: "list[RunLog]", seed: int, robot: "Description"
+) -> tuple["RewardTable", list[Difference]]:
     """The run's world, and each measured move beside the simulator's, the least alike first."""
-    from inchbot.runlog import read_log
     from inchbot.runlog.records import is_measurement, slot_of
-    from inchbot_sim.training.policies import measured_table
+    from inchbot_sim.logged_world import measured_table
     from inchbot_sim.training.pretrain import simulated_table
 
-    logs = [read_log(path) for path in paths]
     grid = logs[0].grid
     for log in logs:
         if log.grid != grid:
             raise InchbotError(f"{log.path} has a {log.grid} grid, not {grid}. Leave it out.")
     steps = [step for log in logs for step in log.of_type("step") if is_measurement(step)]
     if not steps:
-        raise InchbotError(f"{paths[0]} holds no steps. Give a log of `inchbot learn` or `drive`.")
+        raise InchbotError(
+            f"{logs[0].path} holds no steps. Give a log of `inchbot learn` or `drive`."
+        )
     real, tried = measured_table(grid, ((slot_of(grid, step), step["reward_mm"]) for step in steps))
-    simulated = simulated_table(grid, seed)
+    simulated = simulated_table(grid, seed, robot)
     return real, [
         Difference(
             *grid.position(grid.state_of(slot)),
@@ -96,7 +109,9 @@ def _describe(differences: list[Difference]) -> list[str]:
 @click.option("--neural", is_flag=True, help="Fit a small neural Q-function in the simulator.")
 @click.option("--gait", metavar="MOVES", help='Teach this loop, as in "down left up right".')
 @click.option("--start", metavar="GX,GY", help="Where --gait begins. Default: the centre.")
+@options.robot_option
 @options.seed_option
+@options.jobs_option
 @options.json_option
 def train(
     output: Path | None,
@@ -106,38 +121,55 @@ def train(
     neural: bool,
     gait: str | None,
     start: str | None,
+    robot_file: Path | None,
     seed: int | None,
+    jobs: int | None,
     as_json: bool,
 ) -> None:
     """Make a policy on the computer, to upload.
 
-    By default it comes from varied builds in the simulator. It carries its own uncertainty, so
-    that `learn` confirms or corrects it.
+    By default it comes from varied builds in the simulator, and has a fast stride too. It carries
+    its own uncertainty, so that `learn` confirms or corrects it.
     """
     from inchbot.files import LOG_FOLDER, keep_copy, new_path
     from inchbot.policy_file import write_policy_file
-    from inchbot_sim.tables import read_table
-    from inchbot_sim.training import policies, pretrain
+    from inchbot.runlog import read_log
+    from inchbot_sim.logged_world import read_world
+    from inchbot_sim.robot_file import REFERENCE_ROBOT, read_robot_file
+    from inchbot_sim.training import policies
 
     sources = [table] if table else from_log
     if bool(table) + bool(from_log) + neural + (gait is not None) > 1:
         raise click.UsageError("Give only one of --table, --from-log, --neural and --gait.")
+    if robot_file and (table or neural or gait is not None):
+        raise click.UsageError("--table, --neural and --gait use no --robot. Leave it out.")
     if start and gait is None:
         raise click.UsageError("--start says where --gait begins. Give both, or neither.")
     for source in sources:
         if output and output.exists() and source.exists() and output.samefile(source):
             raise click.UsageError(f"The policy would replace {source}. Give -o another name.")
     grid, seed = options.parsed(parse_grid, size or "5x5", "--grid"), seed or 0
-    differences = None
+    robot = read_robot_file(robot_file) if robot_file else REFERENCE_ROBOT
+    logs, differences, stride_mm_s = [read_log(path) for path in from_log], None, 0.0
     if table:
-        policy = policies.policy_for(read_table(table))
-    elif from_log:
-        world, differences = _from_log(from_log, seed)
+        policy = policies.policy_for(read_world(table))
+    elif any(log.of_type("pose") for log in logs):  # moves off the grid need a model
+        from inchbot.cli.twins import twin_from, verdict
+
+        twin = twin_from(logs, robot, jobs)
+        say(verdict(twin))
+        policy, stride_mm_s = _from_simulator(
+            grid if size else logs[0].grid, seed, twin.description, jobs
+        )
+    elif logs:
+        world, differences = _from_steps(logs, seed, robot)
         policy = policies.policy_for(world, pessimism=1)
     elif gait is not None:
         policy = _from_gait(grid, gait, start)
+    elif neural:
+        policy = _from_network(grid, seed)
     else:
-        policy = _from_network(grid, seed) if neural else pretrain.train(grid, seed)
+        policy, stride_mm_s = _from_simulator(grid, seed, robot, jobs)
     if size and grid != policy.grid:
         raise InchbotError(f"{sources[0]} has a {policy.grid} grid, not {grid}. Leave out --grid.")
 
@@ -155,6 +187,9 @@ def train(
         total = sum(policy.reward[policy.best_slot(state)] for state in states)
         result["mm_per_step"] = round(total / len(states) / 1000, 4)
         lines.append(f"It should earn {result['mm_per_step']:.3g} mm a step.")
+    if policy.stride:
+        result["stride_mm_s"] = round(stride_mm_s, 1)
+        lines.append(f"Its stride makes {stride_mm_s:.0f} mm/s in the simulator.")
     if differences:
         result["differences"] = [move._asdict() for move in differences]
         lines += _describe(differences)

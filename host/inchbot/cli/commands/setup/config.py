@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 )
 @click.option("--import", "import_from", type=options.FILE, help="Take the settings in a file.")
 @click.option("--whole", is_flag=True, help="Import even another robot's name and calibration.")
+@options.robot_option
 @options.port_option
 @options.all_option
 @options.json_option
@@ -25,6 +26,7 @@ def config(
     export_to: Path | None,
     import_from: Path | None,
     whole: bool,
+    robot_file: Path | None,
     port: str | None,
     every: bool,
     as_json: bool,
@@ -40,6 +42,11 @@ def config(
     from inchbot.setup.settings import apply
 
     imported = settings_file.read_settings_file(import_from) if import_from else None
+    described: dict[str, int | str] = {}
+    if robot_file:
+        from inchbot_sim.robot_file import read_robot_file
+
+        described = read_robot_file(robot_file).settings()
     given: dict[str, int | str | None] = {}
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
@@ -54,10 +61,13 @@ def config(
         foreign = imported and not whole and (every or not imported.is_from(robot.about))
         if foreign and [changes.pop(name) for name in settings_file.OWN if name in changes]:
             say(f"{robot.settings.name} keeps its own name and calibration. See --whole.")
+        changes |= described
+        if "counts_per_m" in described and robot.settings.counts_per_m < 0:
+            changes["counts_per_m"] = -int(described["counts_per_m"])  # as it was calibrated
         if changes := changes | given:
             apply(robot, changes)
         shown, guessed = settings_file.readable(robot.settings), robot.about["uncalibrated"]
-        lines = [f"{n:<13} {v}{'  (not calibrated)' * (n in guessed)}" for n, v in shown.items()]
+        lines = [f"{n:<15} {v}{'  (not calibrated)' * (n in guessed)}" for n, v in shown.items()]
         return shown, "\n" * every + "\n".join(lines)
 
     if every:

@@ -97,15 +97,15 @@ def compare(
     from inchbot.files import LOG_FOLDER, keep_copy, new_path, write_whole
     from inchbot.views import comparison as view
     from inchbot_sim.bench.comparison import WORLDS, Experiment, Result
-    from inchbot_sim.bench.cores import on_cores
-    from inchbot_sim.tables import read_table
+    from inchbot_sim.cores import on_cores
+    from inchbot_sim.logged_world import read_world
 
     if output and output.suffix.lower() != ".png":
         raise click.BadParameter("Name a .png file.", param_hint="--output")
     if world not in WORLDS and (sizes or not Path(world).is_file()):
         choices = f"Choose from {', '.join(WORLDS)}, or give a table's file without --grid."
         raise click.BadParameter(choices, param_hint="--world")
-    table = None if world in WORLDS else read_table(world)
+    table = None if world in WORLDS else read_world(world)
     if table and output and output.with_suffix(".csv").resolve() == Path(world).resolve():
         raise click.UsageError(f"The figures would replace {world}. Give -o another name.")
     grids = (

@@ -49,10 +49,11 @@ def solve(
     """Solve a reward table exactly: values, policy and best gait.
 
     TABLE is a CSV file with the columns gx, gy, action and reward (mm), and a row for each move.
+    It may also be a run log, whose mean rewards are then solved.
     """
     from inchbot.views.solution import describe, solution
-    from inchbot_sim.tables import read_table
+    from inchbot_sim.logged_world import read_world
 
-    rewards = read_table(table)
+    rewards = read_world(table)
     result = solution(rewards, gamma, fail, sweeps, policy, epsilon, listed)
     show_result(as_json, result, "" if as_json else describe(rewards.grid, result, show_q))

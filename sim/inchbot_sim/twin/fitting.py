@@ -1,0 +1,145 @@
+"""Robust least squares from several starts. Fits that are nearly as good are its uncertainty."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import least_squares  # type: ignore[import-untyped]
+
+from inchbot_protocol.errors import InchbotError
+from inchbot_sim.cores import on_cores
+from inchbot_sim.mdp import Floats
+from inchbot_sim.robot_file import Description, Values
+from inchbot_sim.twin.motion import Motion, replay
+
+STARTS = 4
+POOR_GAP = 0.3
+_LEAST_MOTIONS, _MOST_TICKS = 4, 6000
+_HELD_OUT = slice(3, None, 4)
+_GUESSES = 160  # for each start
+_ROUNDS = 40
+_NEARLY_AS_GOOD = 1.25
+_NUDGE = 0.015  # friction makes the model jagged, so slopes are taken over long steps
+_PULL = 1.0  # towards the description, where the readings say little
+_LEAST_MM = 10  # a motion that goes less far is judged as if it went this far
+_LINKS = ("arm.upper_arm_mm", "arm.forearm_mm")
+_RANGES = {
+    "servo.speed_share": (0.3, 1.4),
+    "servo.band_deg": (3, 45),
+    "servo.delay_ms": (0, 90),
+    "servo.backlash_deg": (0, 8),
+    "floor.rubber_friction": (0.2, 1.6),
+    "floor.skid_friction": (0.01, 0.8),
+    "floor.rolling_resistance": (0.005, 0.3),
+    "floor.slope_deg": (-4, 4),
+    "floor.cable_spring_n": (0, 0.3),
+    "servo.stall_nm": (0.04, 0.4),
+}
+
+
+class Twin(NamedTuple):
+    description: Description
+    held_out: list[Motion]
+    predicted: list[Floats]  # for those
+    gap: float  # the median error of their mean speeds, as a share
+    unfitted_gap: float
+
+
+class _Problem:
+    """A point has a coordinate from 0 to 1 for each fitted value."""
+
+    def __init__(self, base: Description, spans_us: Sequence[int], motions: list[Motion]) -> None:
+        self._base, self._motions = base, motions
+        self._spans = [abs(us) / base.number("servo.us_per_deg") for us in spans_us]
+        self._moved = np.concatenate([np.diff(motion.x_mm) for motion in motions])
+        self._scale = max(0.3, 0.3 * float(np.std(self._moved)))
+        ranges = dict(_RANGES)
+        for link in _LINKS:  # a length that was measured is nearly right
+            less, more = (0.85, 1.15) if link in base.given else (0.35, 2.4)
+            ranges[link] = less * base.number(link), more * base.number(link)
+        for key in ("gx.horn_deg", "gy.horn_deg"):
+            ranges[key] = self._described(key) - 45, self._described(key) + 45
+        self._keys, (self._low, self._high) = list(ranges), np.array(list(ranges.values())).T
+        described = np.array(list(map(self._described, ranges)))
+        self._usual = ((described - self._low) / (self._high - self._low)).clip(0.02, 0.98)
+
+    def _described(self, key: str) -> float:
+        if not key.endswith("horn_deg"):
+            return self._base.number(key)
+        return sum(self._base.number(key.replace("horn", end)) for end in ("first", "last")) / 2
+
+    def _values(self, point: Floats, wiring: Sequence[int]) -> Values:
+        numbers = (self._low + point * (self._high - self._low)).tolist()
+        values = dict(zip(self._keys, numbers, strict=True))
+        *turns, order = wiring
+        for joint, span, direction in zip(("gx", "gy"), self._spans[::order], turns, strict=True):
+            values[f"{joint}.first_deg"] = values[f"{joint}.horn_deg"] - direction * span / 2
+            values[f"{joint}.last_deg"] = values[f"{joint}.horn_deg"] + direction * span / 2
+        rounded: Values = {key: round(value, 4) for key, value in values.items()}
+        return rounded | {"servo.swapped": order < 0}
+
+    def _residuals(self, point: Floats, wiring: Sequence[int]) -> Floats:
+        build = Description(self._base.given | self._values(point, wiring)).build()
+        moved = np.concatenate([np.diff(x_mm) for x_mm in replay(build, self._motions)])
+        return np.concatenate([(moved - self._moved) / self._scale, _PULL * (point - self._usual)])
+
+    def _slopes(self, point: Floats, wiring: Sequence[int]) -> Floats:
+        here, nudges = self._residuals(point, wiring), np.where(point < 0.5, _NUDGE, -_NUDGE)
+        there = [self._residuals(point + nudge, wiring) for nudge in np.diag(nudges)]
+        return np.transpose(np.array(there) - here) / nudges
+
+    def solve(self, seed: int) -> tuple[float, Values]:
+        rng = np.random.default_rng(seed)
+        # In every other guess a joint may run the other way, or the two may have changed places.
+        wirings = list(product((1, -1), repeat=3))
+        guesses = [
+            (
+                (self._usual + rng.normal(0, 0.18, len(self._usual))).clip(0.02, 0.98),
+                wirings[count % 2 * (count // 2 % len(wirings))],
+            )
+            for count in range(_GUESSES)
+        ]
+        start, wiring = min(guesses, key=lambda guess: abs(self._residuals(*guess)).sum())
+        found = least_squares(
+            self._residuals,
+            start,
+            self._slopes,
+            bounds=(0, 1),
+            loss="cauchy",  # a sensor that miscounts now and then must not bend the fit
+            max_nfev=_ROUNDS,
+            args=(wiring,),
+        )
+        return found.cost, self._values(found.x, wiring)
+
+
+def fit_twin(
+    base: Description,
+    spans_us: Sequence[int],
+    motions: Sequence[Motion],
+    jobs: int | None = None,
+    watch: Callable[[Iterable[tuple[float, Values]]], Iterable[tuple[float, Values]]] = iter,
+) -> Twin:
+    """`spans_us` are the joints' calibrated ranges. Every fourth motion is held out of the fit."""
+    later_ticks = np.cumsum([len(motion.joints) for motion in reversed(motions)])
+    motions = motions[int(np.sum(later_ticks > _MOST_TICKS)) :]  # a robot drifts
+    if len(motions) < _LEAST_MOTIONS:
+        raise InchbotError("There is too little motion to fit. Run `inchbot fit` on the robot.")
+    if max(np.ptp(motion.x_mm) for motion in motions) < 2:
+        raise InchbotError(
+            "The wheel hardly turned, so nothing can be fitted. Run `inchbot doctor`."
+        )
+    fitted, held_out = list(motions), list(motions[_HELD_OUT])
+    del fitted[_HELD_OUT]
+    solve = partial(_Problem.solve, _Problem(base, spans_us, fitted))
+    fits = sorted(watch(on_cores(solve, range(STARTS), jobs)), key=lambda fit: fit[0])
+    best, *others = (values for cost, values in fits if cost <= _NEARLY_AS_GOOD * fits[0][0])
+    twin = Description(base.given | best, tuple(others or [{}]))
+    predicted, unfitted = (replay(each.build(), motions)[_HELD_OUT] for each in (twin, base))
+    return Twin(twin, held_out, predicted, _gap(held_out, predicted), _gap(held_out, unfitted))
+
+
+def _gap(motions: Sequence[Motion], predicted: Sequence[Floats]) -> float:
+    ends = [(motion.x_mm[-1], x_mm[-1]) for motion, x_mm in zip(motions, predicted, strict=True)]
+    return float(np.median([abs(twin - real) / max(abs(real), _LEAST_MM) for real, twin in ends]))
