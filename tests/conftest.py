@@ -53,3 +53,11 @@ def robot():
 def virtual(robot):
     """The inside of the robot that the `robot` fixture talks to."""
     return robot.link.port.virtual
+
+
+@pytest.fixture
+def hasty_searches(monkeypatch):
+    """For tests of everything about a twin or a stride but how good it is."""
+    monkeypatch.setattr("inchbot_sim.training.pretrain._STRIDE_TRIALS", 12)
+    monkeypatch.setattr("inchbot_sim.twin.fitting._GUESSES", 2)
+    monkeypatch.setattr("inchbot_sim.twin.fitting._ROUNDS", 1)

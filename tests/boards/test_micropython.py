@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -129,3 +130,11 @@ def test_the_firmware_compiles_for_each_processor(number):
     files = compile_firmware(architecture_of(6 | 3 << 8 | number << 10))
     headers = {data[:3] for data in files.values()}
     assert headers == {b"M\x06\x00", b"M\x06" + bytes([number << 2 | 3])}
+
+
+def test_an_experiment_is_recorded_at_every_tick(cli, stand_in, hasty_searches):
+    result = cli.json("fit", "--jobs", 1, "--port", calibrated(stand_in()).port)
+    log = [json.loads(line) for line in Path(result["logs"][0]).read_text().splitlines()]
+    full = [each for each in log if len(each.get("path", ())) == 8]
+    assert min(b["t_ms"] - a["t_ms"] for a, b in pairwise(full)) == 80 and len(full) > 100
+    assert not any(each["type"] == "gap" for each in log)

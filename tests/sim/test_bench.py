@@ -55,7 +55,7 @@ def test_a_failure_counts_as_infinite_and_a_failed_baseline_gives_a_lower_bound(
     assert figures.percentile(range(1, 101), 95) == 95
 
 
-def test_every_section_reports_its_figures_and_the_plot(cli):
+def test_every_section_reports_its_figures_and_the_plot(cli, hasty_searches):
     assert tuple(sections.SECTIONS) == command.SECTIONS
     report = cli.json("bench", "--runs", 1, "--physics", "fast", "--seed", 4)
     assert set(report["sections"]["scratch"]["series"]) == {"fast", "vi", "ravensburg", "q"}

@@ -17,7 +17,7 @@ from inchbot_sim.training.pretrain import train
 from support import TEXTBOOK, packed
 
 
-def test_a_trained_policy_crawls_and_carries_its_uncertainty():
+def test_a_trained_policy_crawls_and_carries_its_uncertainty(hasty_searches):
     grid = Grid(5, 5)
     policy = train(grid, 1, jobs=1).policy
     assert PhysicsWorld("fast", Build(), "desk", grid).quality(tuple(policy.gait())) >= 0.9
@@ -25,7 +25,7 @@ def test_a_trained_policy_crawls_and_carries_its_uncertainty():
     assert not any(policy.visits) and len(policy.stride) == 15
 
 
-def test_the_seed_decides_the_policy():
+def test_the_seed_decides_the_policy(hasty_searches):
     first, again, other = (packed(train(Grid(2, 3), seed, jobs=1).policy) for seed in (1, 1, 2))
     assert first == again != other
 

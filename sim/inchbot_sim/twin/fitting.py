@@ -35,7 +35,6 @@ _RANGES = {
     "floor.rolling_resistance": (0.005, 0.3),
     "floor.slope_deg": (-4, 4),
     "floor.cable_spring_n": (0, 0.3),
-    "servo.stall_nm": (0.04, 0.4),
 }
 
 
@@ -56,8 +55,11 @@ class _Problem:
         self._moved = np.concatenate([np.diff(motion.x_mm) for motion in motions])
         self._scale = max(0.3, 0.3 * float(np.std(self._moved)))
         ranges = dict(_RANGES)
-        for link in _LINKS:  # a length that was measured is nearly right
-            less, more = (0.85, 1.15) if link in base.given else (0.35, 2.4)
+        stall_nm = base.number("servo.stall_nm")
+        ranges["servo.stall_nm"] = 0.23 * stall_nm, 2.3 * stall_nm
+        for link in _LINKS:
+            was_measured = link in base.given and not base.alternatives
+            less, more = (0.85, 1.15) if was_measured else (0.35, 2.4)
             ranges[link] = less * base.number(link), more * base.number(link)
         for key in ("gx.horn_deg", "gy.horn_deg"):
             ranges[key] = self._described(key) - 45, self._described(key) + 45

@@ -50,10 +50,15 @@ def _from_network(grid: Grid, seed: int) -> "Policy":
     return neural_policy(grid, seed)
 
 
-def _from_simulator(grid: Grid, seed: int, robot: "Description", jobs: int | None) -> "Trained":
+def _from_simulator(
+    grid: Grid, seed: int, robot: "Description", jobs: int | None, no_stride: bool
+) -> "Trained":
     from inchbot.cli.progress import with_bar
-    from inchbot_sim.training.pretrain import SEARCHES, train
+    from inchbot_sim.training.policies import policy_for
+    from inchbot_sim.training.pretrain import SEARCHES, Trained, simulated_table, train
 
+    if no_stride:
+        return Trained(policy_for(simulated_table(grid, seed, robot)), 0)
     return train(grid, seed, robot, jobs, lambda found: with_bar(found, "Training", SEARCHES))
 
 
@@ -109,6 +114,7 @@ def _describe(differences: list[Difference]) -> list[str]:
 @click.option("--neural", is_flag=True, help="Fit a small neural Q-function in the simulator.")
 @click.option("--gait", metavar="MOVES", help='Teach this loop, as in "down left up right".')
 @click.option("--start", metavar="GX,GY", help="Where --gait begins. Default: the centre.")
+@click.option("--no-stride", is_flag=True, help="Only the grid's policy, which is much quicker.")
 @options.robot_option
 @options.seed_option
 @options.jobs_option
@@ -121,6 +127,7 @@ def train(
     neural: bool,
     gait: str | None,
     start: str | None,
+    no_stride: bool,
     robot_file: Path | None,
     seed: int | None,
     jobs: int | None,
@@ -158,9 +165,8 @@ def train(
 
         twin = twin_from(logs, robot, jobs)
         say(verdict(twin))
-        policy, stride_mm_s = _from_simulator(
-            grid if size else logs[0].grid, seed, twin.description, jobs
-        )
+        grid = grid if size else logs[0].grid
+        policy, stride_mm_s = _from_simulator(grid, seed, twin.description, jobs, no_stride)
     elif logs:
         world, differences = _from_steps(logs, seed, robot)
         policy = policies.policy_for(world, pessimism=1)
@@ -169,7 +175,7 @@ def train(
     elif neural:
         policy = _from_network(grid, seed)
     else:
-        policy, stride_mm_s = _from_simulator(grid, seed, robot, jobs)
+        policy, stride_mm_s = _from_simulator(grid, seed, robot, jobs, no_stride)
     if size and grid != policy.grid:
         raise InchbotError(f"{sources[0]} has a {policy.grid} grid, not {grid}. Leave out --grid.")
 

@@ -19,6 +19,7 @@ SECTIONS = (
     "wild",
     "tune",
     "tune-rough",
+    "twin",
 )
 REPORTED_SEED = 5_000_000  # nothing was tuned on the worlds from here on
 
@@ -62,8 +63,8 @@ def bench(
     """Measure learning and crawling, in simulation.
 
     The sections are scratch, rough, tables, random, readings, raised, large, transfer, recovery,
-    wild, tune and tune-rough. The last two search each world's ceiling once, which takes about
-    12 s, and keep it in the cache.
+    wild, tune, tune-rough and twin. The last three search each world's ceiling once, which takes
+    about 12 s, and keep it in the cache.
     """
     from inchbot.cli.progress import with_bar
     from inchbot.files import LOG_FOLDER, keep_copy, new_path

@@ -1,0 +1,77 @@
+from pathlib import Path
+
+import pytest
+
+from inchbot_sim.bodies.build import Build
+from inchbot_sim.robot_file import REFERENCE, REFERENCE_ROBOT, Description, read_robot_file
+from support import ROOT
+
+OWN = "sim://?robot=robot.toml"
+
+
+def describe(text, encoding="utf-8"):
+    Path("robot.toml").write_text(text, encoding)
+
+
+def test_what_is_left_out_is_the_reference_robot():
+    describe("")
+    assert read_robot_file("robot.toml").build() == Build()
+
+
+def test_a_description_survives_being_written():
+    written = Description(dict(REFERENCE), ({"servo.swapped": True},))
+    describe(written.text())
+    assert read_robot_file("robot.toml") == written
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_config_takes_the_wheel_servos_and_supply_and_keeps_the_direction(cli, encoding):
+    describe(
+        "[Wheel]\nRadius_mm = 32.5\n[servo]\nspeed_deg_s = 300\n[supply]\nhigh_v = 8.5", encoding
+    )
+    cli("config", "counts_per_m=-5000", "--port", "sim://")
+    settings = cli.json("config", "--robot", "robot.toml", "--port", "sim://")
+    assert [settings[name] for name in ("counts_per_m", "servo_us_per_s", "battery_high_mv")] == [
+        -20058,
+        3330,
+        8500,
+    ]
+
+
+def test_the_reference_s_settings_are_a_board_s_defaults(cli):
+    settings = cli.json("config", "--port", "sim://")
+    assert REFERENCE_ROBOT.settings().items() <= settings.items()
+
+
+def test_a_described_robot_on_another_supply_passes_the_doctor_and_learns(cli):
+    describe(
+        "[supply]\nvolts = 7.4\nlow_v = 6.6\nhigh_v = 8.5\ndivider = 4\n[servo]\nrated_v = 7.4"
+    )
+    assert cli.json("doctor", "--port", OWN)["ok"]
+    assert cli.json("learn", "--seconds", 15, "--seed", 1, "--port", OWN)["best_mm_s"] > 30
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[wheel]\nradius = 3", "Did you mean wheel.radius_mm?"),
+        ("[wheel]\nradius_mm = 32,5", "line 2"),
+        ("[wheel]\nradius_mm = -1", "wheel.radius_mm"),
+        ("[wheel]\nradius_mm = nan", "wheel.radius_mm"),
+        ("[arm]\nshoulder_mm = 3", "arm.shoulder_mm as 2 numbers"),
+        ("[gx]\nfirst_deg = -65", "gx.first_deg"),
+        ("[servo]\nswapped = 1", "true or false"),
+    ],
+)
+def test_a_mistake_is_named_with_its_key(cli, text, cause):
+    describe(text)
+    assert cause in cli.error("train", "--robot", "robot.toml")
+
+
+def test_the_manual_names_every_table_and_its_example_is_accepted():
+    manual = (ROOT / "docs/your-robot.md").read_text("utf-8")
+    describe(manual.split("```toml\n")[1].split("```")[0])
+    assert read_robot_file("robot.toml").build() != Build()
+    assert [
+        key for key in REFERENCE if "parts" not in key and f"`{key.split('.')[1]}`" not in manual
+    ] == []
