@@ -52,6 +52,8 @@ def measured_table(
 
 def read_world(path: Path | str) -> RewardTable:
     """A reward table, or a run log. A log's world draws each reward from that move's readings."""
+    if not Path(path).is_file():  # a pipe can be read only once
+        return read_table(path)
     with open(path, "rb") as file:
         start = file.read(4096)
     encoding = json.detect_encoding(start)

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import msgspec
 
+from inchbot_firmware.drivers.as5600 import COUNTS_PER_TURN
+from inchbot_firmware.drivers.battery import REFERENCE_MV
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.replies import SettingValues
 from inchbot_protocol.settings import Settings, check_values
@@ -21,6 +23,11 @@ Value = bool | int | float | str | list[float]
 Values = dict[str, Value]  # by dotted key, such as "wheel.radius_mm"
 
 MAX_BYTES = 100_000
+_SUPPLY = {
+    "supply.low_v": "battery_low_mv",
+    "supply.high_v": "battery_high_mv",
+    "supply.divider": "battery_divider",
+}
 _ALTERNATIVES = "alternatives"
 _SIGNED = ("_deg", "shoulder_mm", "centre_mm", "rear_mm", "underside_mm")
 _MAY_BE_ZERO = ("backlash_deg", "dead_band_us", "delay_ms", "cable_drag_n", "cable_spring_n")
@@ -101,16 +108,25 @@ class Description:
         """Its own, and then those of its alternatives."""
         return [Description(self.given | other).build() for other in ({}, *self.alternatives)]
 
-    def settings(self) -> SettingValues:
-        """What a board needs to know of it. The scale's sign is left to calibration."""
-        circumference_mm = math.tau * self.number("wheel.radius_mm")
-        return {
-            "counts_per_m": round(1000 * self.number("wheel.encoder_counts") / circumference_mm),
-            "servo_us_per_s": self.build().rated_us_per_s,
-            "battery_low_mv": round(1000 * self.number("supply.low_v")),
-            "battery_high_mv": round(1000 * self.number("supply.high_v")),
-            "battery_divider": round(1000 * self.number("supply.divider")),
+    def settings(self, board: Settings | None = None) -> SettingValues:
+        """What the file itself says that a board needs. The scale keeps the board's sign."""
+        board, given = board or Settings(), self.given
+        settings: SettingValues = {
+            name: round(1000 * self.number(key)) for key, name in _SUPPLY.items() if key in given
         }
+        if given.keys() & {"servo.speed_deg_s", "servo.us_per_deg"}:
+            settings["servo_us_per_s"] = self.build().rated_us_per_s
+        if given.keys() & {"wheel.radius_mm", "wheel.encoder_counts"}:
+            counts = self.number("wheel.encoder_counts")
+            if board.encoder == "as5600":
+                counts = COUNTS_PER_TURN
+            elif "wheel.encoder_counts" not in given:
+                raise InchbotError(
+                    f"The encoder is {board.encoder}. Give wheel.encoder_counts too."
+                )
+            scale = round(1000 * counts / math.tau / self.number("wheel.radius_mm"))
+            settings["counts_per_m"] = -scale if board.counts_per_m < 0 else scale
+        return settings
 
     def text(self) -> str:
         lines = []
@@ -160,6 +176,7 @@ def read_robot_file(path: Path | str) -> Description:
             ) from None
         given = _checked(tables)
         description = Description(given, tuple(map(_checked, others)))
+        _check_ratings(description)
         check_values(description.settings())
         for build in description.builds():
             _check_joints(build)
@@ -181,6 +198,8 @@ def _checked(tables: Mapping[str, object]) -> Values:
                 raise InchbotError(f"Give {key} as true or false.")
             values[key] = value
         elif isinstance(usual, str):
+            if value not in ("chassis", "upper_arm", "forearm"):
+                raise InchbotError(f'Give {key} as "chassis", "upper_arm" or "forearm".')
             values[key] = str(value)
         elif not isinstance(usual, list):
             values[key] = _number(key, value)
@@ -206,6 +225,28 @@ def _number(key: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
         raise InchbotError(f"Give {key} as a number from {least:g} to {most:g}, not {value!r}.")
     return value
+
+
+def _check_ratings(description: Description) -> None:
+    low, volts, high, divider = (
+        description.number(f"supply.{name}") for name in ("low_v", "volts", "high_v", "divider")
+    )
+    if not low <= volts <= high:
+        raise InchbotError(
+            f"supply.volts is {volts}, outside supply.low_v and supply.high_v, "
+            f"{low} and {high}. Give all three."
+        )
+    if 1000 * high >= REFERENCE_MV * divider:
+        raise InchbotError(
+            "supply.high_v would put over 3.3 V on the battery pin. "
+            "Fit and give a larger supply.divider."
+        )
+    if (
+        not 500
+        <= description.number("servo.speed_deg_s") * description.number("servo.us_per_deg")
+        <= 50_000
+    ):
+        raise InchbotError("Check servo.speed_deg_s: 0.1 s for 60 degrees is 600.")
 
 
 def _check_joints(build: Build) -> None:

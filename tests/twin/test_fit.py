@@ -1,8 +1,12 @@
+import threading
 from pathlib import Path
 
 import pytest
 
+from inchbot.client import connect
 from inchbot.policy_file import read_policy_file
+from inchbot.setup.twin import experiment
+from inchbot_protocol.errors import InchbotError
 from inchbot_sim.robot_file import read_robot_file
 from support import ROOT, records
 
@@ -64,3 +68,29 @@ def test_a_log_is_a_world_of_its_own_readings(cli):
     for step in records(again, "step"):
         if own := readings.get((step["gx"], step["gy"], step["action"])):
             assert min(abs(step["reward_mm"] - mm) for mm in own) < 0.1
+
+
+def test_with_a_jammed_wheel_it_stops_near_its_start():
+    with connect("sim://?fault=wheel-stuck") as robot:
+        with pytest.raises(InchbotError, match="hardly turns"):
+            experiment(robot, Path("run.jsonl"), None, 0, threading.Event())
+        assert abs(robot.link.port.virtual.rig.body.pose().x_mm) < 100
+
+
+def test_a_pause_ends_an_experiment():
+    with connect("sim://") as robot:
+        robot.start("experiment", 30)
+        robot.until_waiting()
+        robot.tell("play", 5, 0, 0, 300, 1000, 1000, 300)
+        robot.tell("pause", 1)
+        assert list(robot.feed())[-1]["t_ms"] < 1000
+        assert robot.status()["ending"] == "stopped"
+
+
+def test_one_pose_among_steps_still_trains_on_the_measured_moves(cli):
+    with connect("sim://") as robot:
+        robot.start("manual", 60)
+        robot.pose(0.5, 0.5)
+        for action in ("down", "left", "up", "right") * 3:
+            robot.step(action)
+    assert cli.json("train", "--from-log", cli.json("log", *SIM)["log"])["differences"]

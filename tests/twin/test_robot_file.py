@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from inchbot_sim.bodies.build import Build
-from inchbot_sim.robot_file import REFERENCE, REFERENCE_ROBOT, Description, read_robot_file
+from inchbot_sim.robot_file import REFERENCE, Description, read_robot_file
 from support import ROOT
 
 OWN = "sim://?robot=robot.toml"
@@ -38,9 +38,20 @@ def test_config_takes_the_wheel_servos_and_supply_and_keeps_the_direction(cli, e
     ]
 
 
-def test_the_reference_s_settings_are_a_board_s_defaults(cli):
-    settings = cli.json("config", "--port", "sim://")
-    assert REFERENCE_ROBOT.settings().items() <= settings.items()
+@pytest.mark.parametrize(
+    "text", ["[supply]\nlow_v = 4.0", "[wheel]\nradius_mm = 21\nencoder_counts = 64"]
+)
+def test_config_leaves_a_measured_scale_and_what_the_file_does_not_mention(cli, text):
+    describe(text)
+    cli("config", "counts_per_m=30000", "servo_us_per_s=3000", "--port", "sim://")
+    settings = cli.json("config", "--robot", "robot.toml", "--port", "sim://")
+    assert (settings["counts_per_m"], settings["servo_us_per_s"]) == (30000, 3000)
+
+
+def test_another_encoder_needs_its_counts(cli):
+    describe("[wheel]\nradius_mm = 30")
+    arguments = ("config", "encoder=quadrature", "--robot", "robot.toml", "--port", "sim://")
+    assert "wheel.encoder_counts" in cli.error(*arguments)
 
 
 def test_a_described_robot_on_another_supply_passes_the_doctor_and_learns(cli):
@@ -60,6 +71,9 @@ def test_a_described_robot_on_another_supply_passes_the_doctor_and_learns(cli):
         ("[wheel]\nradius_mm = nan", "wheel.radius_mm"),
         ("[arm]\nshoulder_mm = 3", "arm.shoulder_mm as 2 numbers"),
         ("[gx]\nfirst_deg = -65", "gx.first_deg"),
+        ("[supply]\nvolts = 7.4", "supply.high_v"),
+        ("[supply]\nhigh_v = 12", "supply.divider"),
+        ("[servo]\nspeed_deg_s = 0.1", "servo.speed_deg_s"),
         ("[servo]\nswapped = 1", "true or false"),
     ],
 )

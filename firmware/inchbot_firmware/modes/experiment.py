@@ -5,6 +5,7 @@ from inchbot_firmware.drivers.servo import FULL_RANGE
 from inchbot_firmware.modes.manual import Manual
 from inchbot_firmware.modes.stepping import whole_number
 from inchbot_firmware.motion.striding import AtLeash, Strider
+from inchbot_firmware.run import EndRun
 from inchbot_protocol import events
 from inchbot_protocol.errors import InchbotError
 
@@ -17,12 +18,22 @@ _MOST_MS = const(5000)
 
 
 class Experiment(Manual):
+    _is_over = False
+
     def on_play(self, laps: int, *stride: int) -> None:
         if not stride or len(stride) % 3:
             raise InchbotError("Give gx, gy and ms for each waypoint.")
         for at, value in enumerate(stride):
             whole_number(value, 0, _MOST_MS if at % 3 == 2 else FULL_RANGE)
         self.accept(self._sampled(self._play(whole_number(laps, 1, 20), stride)))
+
+    def on_pause(self, paused: int) -> None:
+        self._is_over = True  # a motion with a pause in it would mislead the fit
+
+    def watch(self, elapsed_ms: int) -> None:
+        super().watch(elapsed_ms)
+        if self._is_over:
+            raise EndRun("stopped")
 
     def _play(self, laps: int, stride: "tuple[int, ...]") -> "Iterator[None]":
         self.paused = False

@@ -92,8 +92,15 @@ class StridingVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     def __init__(
-        self, num_envs: int, step_ms: int = 50, max_episode_steps: int = 200, **world: Any
+        self,
+        num_envs: int,
+        step_ms: int = 50,
+        max_episode_steps: int = 200,
+        render_mode: None = None,
+        **world: Any,
     ) -> None:
+        if num_envs < 1:
+            raise InchbotError("Give num_envs as 1 or more.")
         self.num_envs, self._step_ms, self._most_steps = num_envs, step_ms, max_episode_steps
         self.single_observation_space, self.single_action_space = _spaces(step_ms)
         self.observation_space = batch_space(self.single_observation_space, num_envs)

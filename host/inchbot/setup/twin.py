@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from inchbot.client import Robot, RunOverError
@@ -33,13 +32,16 @@ def experiment(
             recorder.poll()
         return recorder.summary.t_ms, recorder.summary.x_mm
 
-    with suppress(RunOverError):  # the log's last record says why
+    try:
         for laps, stride in bouts(now, recorder.feed.settings.leash_mm, seed):
             if interrupted.is_set():
                 break
             robot.tell("play", laps, *stride)
-    robot.stop()
-    recorder.finish()
+    except RunOverError:
+        pass  # the log's last record says why
+    finally:
+        robot.stop()
+        recorder.finish()
     return recorder
 
 

@@ -2,10 +2,12 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import cast
 
 from inchbot_firmware.modes.experiment import Experiment
 from inchbot_firmware.platform import TICK_MS
+from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import Grid
 from inchbot_sim.bench.case import Case
 from inchbot_sim.bench.ceiling import ceiling
@@ -57,7 +59,9 @@ def twins(case: Case) -> Measurements:
         build.limits_us(),
     )
     spans = gx_last - gx_first, gy_last - gy_first
-    twin = fit_twin(REFERENCE_ROBOT, spans, _experiment(world, seed), jobs=1).description
+    twin = REFERENCE_ROBOT
+    with suppress(InchbotError):  # a body that does not move gets no twin of its own
+        twin = fit_twin(twin, spans, _experiment(world, seed), jobs=1).description
 
     rng = random.Random(f"held out {seed}")
     strides = [

@@ -1,14 +1,17 @@
 """What a robot is asked to do so that its twin can be fitted."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
+
+from inchbot_protocol.errors import InchbotError
 
 RUN_MS = 30_000
 _LAST_START_MS = 27_000
 _BOUT_MS = 1100
 _RIM = ((1000, 0), (0, 0), (0, 1000), (1000, 1000))
 _RIM_MS = 450
+_STILL_MM = 0.5
 _OUT_MM = 250  # where a cable pulls as it will on a walk
 
 
@@ -34,14 +37,26 @@ def random_loop(rng: random.Random, turn: int) -> list[tuple[int, int, int]]:
 
 def bouts(now: Callable[[], tuple[float, float]], leash_mm: int, seed: int) -> Iterator[Bout]:
     """`now` gives the run's ms and mm. Slow laps show the geometry, and fast ones the rest."""
-    rng, gains = random.Random(seed), []
-    for turn in (1, -1):
+
+    def rim(turn: int) -> Bout:
+        return Bout(1, [value for joints in _RIM[::turn] for value in (*joints, _RIM_MS)])
+
+    def gain_of(bout: Bout) -> Generator[Bout, None, float]:
         before_mm = now()[1]
-        yield Bout(1, [value for joints in _RIM[::turn] for value in (*joints, _RIM_MS)])
-        gains.append(now()[1] - before_mm)
-    forwards = 1 if gains[0] > gains[1] else -1
-    about_mm = min(_OUT_MM, leash_mm / 2 or _OUT_MM)
-    while now()[0] < _LAST_START_MS:
-        loop = random_loop(rng, -forwards if now()[1] > about_mm else forwards)
+        yield bout
+        return now()[1] - before_mm
+
+    first, second = (yield from gain_of(rim(1))), (yield from gain_of(rim(-1)))
+    forwards, moved_mm = 1 if first > second else -1, max(abs(first), abs(second))
+    rng, about_mm = random.Random(seed), min(_OUT_MM, leash_mm / 2 or _OUT_MM)
+    while moved_mm >= _STILL_MM:
+        if now()[0] >= _LAST_START_MS:
+            return
+        turn = -forwards if now()[1] > about_mm else forwards
+        loop = random_loop(rng, turn)
         laps = round(_BOUT_MS / sum(ms for *_, ms in loop))
-        yield Bout(laps, [value for waypoint in loop for value in waypoint])
+        moved_mm = abs((yield from gain_of(Bout(laps, [n for point in loop for n in point]))))
+        for way in (-turn, turn):  # with a jammed wheel, it could crawl past its leash unseen
+            if moved_mm < _STILL_MM:
+                moved_mm = abs((yield from gain_of(rim(way))))
+    raise InchbotError("The wheel hardly turns, so the robot has stopped. Run `inchbot doctor`.")

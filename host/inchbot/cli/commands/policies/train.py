@@ -160,7 +160,9 @@ def train(
     logs, differences, stride_mm_s = [read_log(path) for path in from_log], None, 0.0
     if table:
         policy = policies.policy_for(read_world(table))
-    elif any(log.of_type("pose") for log in logs):  # moves off the grid need a model
+    elif any(
+        len(log.of_type("pose")) > len(log.of_type("step")) for log in logs
+    ):  # moves off the grid need a model
         from inchbot.cli.twins import twin_from, verdict
 
         twin = twin_from(logs, robot, jobs)

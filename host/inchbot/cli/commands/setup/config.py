@@ -5,9 +5,21 @@ import click
 
 from inchbot.cli import options
 from inchbot.terminal import say
+from inchbot_protocol.replies import SettingValues
+from inchbot_protocol.settings import Settings
 
 if TYPE_CHECKING:
     from inchbot.client import Robot
+    from inchbot_sim.robot_file import Description
+
+
+def _told(robot: "Robot", described: "Description", encoder: int | str | None) -> SettingValues:
+    board = Settings(robot.about["settings"] | {"encoder": encoder or robot.settings.encoder})
+    settings = described.settings(board)
+    ratio = int(settings.get("counts_per_m", 0)) / board.counts_per_m
+    if abs(ratio - 1) < 0.1 and "counts_per_m" not in robot.about["uncalibrated"]:
+        del settings["counts_per_m"]  # a measured scale is better than a described one
+    return settings
 
 
 @click.command()
@@ -42,11 +54,11 @@ def config(
     from inchbot.setup.settings import apply
 
     imported = settings_file.read_settings_file(import_from) if import_from else None
-    described: dict[str, int | str] = {}
+    described = None
     if robot_file:
         from inchbot_sim.robot_file import read_robot_file
 
-        described = read_robot_file(robot_file).settings()
+        described = read_robot_file(robot_file)
     given: dict[str, int | str | None] = {}
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
@@ -61,9 +73,8 @@ def config(
         foreign = imported and not whole and (every or not imported.is_from(robot.about))
         if foreign and [changes.pop(name) for name in settings_file.OWN if name in changes]:
             say(f"{robot.settings.name} keeps its own name and calibration. See --whole.")
-        changes |= described
-        if "counts_per_m" in described and robot.settings.counts_per_m < 0:
-            changes["counts_per_m"] = -int(described["counts_per_m"])  # as it was calibrated
+        if described:
+            changes |= _told(robot, described, given.get("encoder"))
         if changes := changes | given:
             apply(robot, changes)
         shown, guessed = settings_file.readable(robot.settings), robot.about["uncalibrated"]
