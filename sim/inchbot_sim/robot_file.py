@@ -189,7 +189,7 @@ def _checked(tables: Mapping[str, object]) -> Values:
     values: Values = {}
     for key, value in _flat(tables):
         if key not in REFERENCE:
-            near = get_close_matches(key, REFERENCE, 1, 0.5)
+            near = get_close_matches(key.replace("diameter", "radius"), REFERENCE, 1, 0.8)
             advice = f"Did you mean {near[0]}?" if near else "docs/your-robot.md lists the keys."
             raise InchbotError(f"There is no key {key}. {advice}")
         usual = REFERENCE[key]

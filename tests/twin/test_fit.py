@@ -50,7 +50,11 @@ def test_a_poor_twin_is_called_poor(cli, hasty_searches):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(("--port", "sim://?fault=wheel-stuck"), "doctor"), (("short.jsonl",), "too little motion")],
+    [
+        (("--port", "sim://?fault=wheel-stuck"), "doctor"),
+        (("short.jsonl",), "too little motion"),
+        (("--leash-mm", 60, *SIM), "--leash-mm 200"),
+    ],
 )
 def test_without_readings_there_is_no_twin(cli, arguments, cause):
     cli("learn", "--steps", 5, "--log", "short.jsonl", *SIM)

@@ -89,3 +89,14 @@ def test_the_manual_names_every_table_and_its_example_is_accepted():
     assert [
         key for key in REFERENCE if "parts" not in key and f"`{key.split('.')[1]}`" not in manual
     ] == []
+
+
+def test_a_robot_that_cannot_reach_the_floor_gets_no_policy(cli):
+    describe("[arm]\nshoulder_mm = [143, 150]")
+    assert "cannot crawl" in cli.error("train", "--robot", "robot.toml", "--no-stride")
+
+
+def test_high_battery_limits_survive_a_restart(cli):
+    limits = ("battery_low_mv=10000", "battery_high_mv=13000", "battery_divider=5000")
+    cli("config", *limits, "--port", "sim://")
+    assert cli.json("config", "--port", "sim://")["battery_low_mv"] == 10000

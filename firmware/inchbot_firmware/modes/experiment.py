@@ -19,6 +19,7 @@ _MOST_MS = const(5000)
 
 class Experiment(Manual):
     _is_over = False
+    _strider: "Strider | None" = None  # kept, since it learns how far the body can lunge
 
     def on_play(self, laps: int, *stride: int) -> None:
         if not stride or len(stride) % 3:
@@ -37,7 +38,7 @@ class Experiment(Manual):
 
     def _play(self, laps: int, stride: "tuple[int, ...]") -> "Iterator[None]":
         self.paused = False
-        strider = Strider(self)
+        strider = self._strider = self._strider or Strider(self)
         yield from self.arm.wake(stride[-3], stride[-2])
         strider.set_off()
         try:

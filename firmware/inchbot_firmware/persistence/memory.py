@@ -73,7 +73,8 @@ class Memory:
     def _usable(self, stored: "SettingValues") -> "SettingValues":
         """A bad value costs only itself, and those that must fit together with it."""
         usable: SettingValues = {}
-        for group in [PINS + ("encoder",), CALIBRATION] + [(name,) for name in stored]:
+        groups = [PINS + ("encoder",), CALIBRATION, ("battery_low_mv", "battery_high_mv")]
+        for group in groups + [(name,) for name in stored]:
             more = dict(usable, **{name: stored[name] for name in group if name in stored})
             try:
                 robot_settings(self.platform, more)

@@ -43,7 +43,7 @@ def parsed(parse: Callable[[str], T], text: str, option: str) -> T:
 class _JsonOutput(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         suffix = Path(value).suffix
-        if suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".py", ".png", ".html"):
+        if suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".py", ".png", ".html", ".toml"):
             self.fail(f"This writes JSON, not {suffix}. Name a .json or .jsonl file.", param, ctx)
         return super().convert(value, param, ctx)
 

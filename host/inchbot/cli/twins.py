@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from inchbot.cli.progress import with_bar
 from inchbot.runlog import RunLog
 from inchbot.setup.twin import motions_in, spans_of
+from inchbot.terminal import say
 from inchbot_sim.robot_file import Description
 from inchbot_sim.twin.fitting import POOR_GAP, STARTS, Twin, fit_twin
 
 
 def twin_from(logs: Sequence[RunLog], base: Description, jobs: int | None) -> Twin:
     motions = [motion for log in logs for motion in motions_in(log)]
+    say(f"Fitting a twin to {len(motions)} motions.")
     return fit_twin(
         base, spans_of(logs), motions, jobs, lambda fits: with_bar(fits, "Fitting", STARTS)
     )

@@ -129,7 +129,9 @@ class InchbotEnv(gymnasium.Env[Any, Any]):
 
     def _check_world(self, choices: Mapping[str, Any]) -> None:
         if choices and not self._is_simulated:
-            raise InchbotError(f"A robot or table is its own world. Leave out {min(choices)}.")
+            raise InchbotError(
+                f"With port or table there is no other world. Leave out {min(choices)}."
+            )
 
     def _step_on_grid(self, action: Any) -> float:
         if action not in (0, 1, 2, 3):

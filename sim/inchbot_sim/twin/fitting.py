@@ -103,6 +103,8 @@ class _Problem:
             )
             for count in range(_GUESSES)
         ]
+        if self._base.given:  # the description may be right already
+            guesses.append((self._usual, wirings[0]))
         start, wiring = min(guesses, key=lambda guess: abs(self._residuals(*guess)).sum())
         found = least_squares(
             self._residuals,

@@ -7,6 +7,8 @@ import click
 from inchbot.cli import options
 from inchbot_protocol.errors import InchbotError
 
+_LEAST_LEASH_MM = 200  # a long arm covers half of that in one stroke
+
 
 def _experiment(port: str | None, leash_mm: int | None, seed: int, log: Path | None) -> Path:
     from inchbot.advice import explain, is_fault
@@ -18,6 +20,10 @@ def _experiment(port: str | None, leash_mm: int | None, seed: int, log: Path | N
     with connected(port) as robot, new_log(log, "experiment") as path, stop_requests() as stopped:
         if robot.about["uncalibrated"]:
             raise InchbotError("A twin holds for one calibration. Run `inchbot calibrate` first.")
+        if 0 < (robot.settings.leash_mm if leash_mm is None else leash_mm) < _LEAST_LEASH_MM:
+            raise InchbotError(
+                f"The experiments need room. Give --leash-mm {_LEAST_LEASH_MM} or more."
+            )
         announce_room(robot, leash_mm)
         say(f"Experimenting for up to 30 s. Logging to {path}")
         reason = experiment(robot, path, leash_mm, seed, stopped).summary.figures()["reason"]
@@ -25,6 +31,8 @@ def _experiment(port: str | None, leash_mm: int | None, seed: int, log: Path | N
         raise click.Abort
     if is_fault(reason):
         raise InchbotError(explain(reason))
+    if reason == "leash":
+        say("It reached its leash and stopped early. For a better twin, raise --leash-mm.")
     return path
 
 

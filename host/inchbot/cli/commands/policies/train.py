@@ -181,19 +181,23 @@ def train(
     if size and grid != policy.grid:
         raise InchbotError(f"{sources[0]} has a {policy.grid} grid, not {grid}. Leave out --grid.")
 
-    grid = policy.grid
+    grid, states = policy.grid, policy.gait()
+    earned_um = sum(policy.reward[policy.best_slot(state)] for state in states)
+    if robot_file and not logs and not policy.stride and earned_um < 1000:
+        raise InchbotError(
+            f"The robot in {robot_file} cannot crawl. Check that its lengths are in mm, that its "
+            "foot reaches the floor, and that servo.stall_nm can lift it."
+        )
     if output:
         keep_copy(output)
     output = output or new_path(LOG_FOLDER, f"policy-{grid}", ".json")
     write_policy_file(policy, output)
 
-    states = policy.gait()
     cycle = [grid.position(state) for state in states]
     result: dict[str, object] = {"file": str(output), "grid": [grid.nx, grid.ny], "gait": cycle}
     lines = [f"Gait (gx,gy): {' '.join(f'{gx},{gy}' for gx, gy in cycle)}"]
     if any(policy.spread):
-        total = sum(policy.reward[policy.best_slot(state)] for state in states)
-        result["mm_per_step"] = round(total / len(states) / 1000, 4)
+        result["mm_per_step"] = round(earned_um / len(states) / 1000, 4)
         lines.append(f"It should earn {result['mm_per_step']:.3g} mm a step.")
     if policy.stride:
         result["stride_mm_s"] = round(stride_mm_s, 1)
