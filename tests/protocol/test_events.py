@@ -6,10 +6,11 @@ from inchbot_protocol import events
 from inchbot_protocol.unpacker import Unpacker
 
 numbers = st.integers(-(2**29), 2**29)
-any_event = st.builds(events.Gait, st.lists(numbers, max_size=9)) | st.one_of(
-    st.builds(kind, *[numbers] * len(kind._fields))
+any_event = st.one_of(
+    st.builds(kind, st.lists(numbers, max_size=9))
+    if kind in events.LISTS
+    else st.builds(kind, *[numbers] * len(kind._fields))
     for kind in events.KINDS
-    if kind is not events.Gait
 )
 
 

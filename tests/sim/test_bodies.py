@@ -48,7 +48,7 @@ def test_the_fast_body_needs_no_heavy_import():
 def test_unknown_names_list_the_choices():
     with pytest.raises(InchbotError, match="desk, wood"):
         make_body("fast", Build(), "ice")
-    with pytest.raises(InchbotError, match="fast, mujoco"):
+    with pytest.raises(InchbotError, match="fast, loaded, mujoco"):
         make_body("bullet", Build(), "desk")
 
 
