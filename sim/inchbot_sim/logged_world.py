@@ -15,7 +15,7 @@ from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid
 from inchbot_protocol.policy import SCALE, Policy, clamp_reward
 from inchbot_protocol.settings import Settings
-from inchbot_sim.tables import MAX_MM, RewardTable, read_table
+from inchbot_sim.tables import MAX_MM, RewardTable, micrometres, read_table
 
 RECENT_READINGS = 9  # of each move in a run, since a robot drifts
 _MOST_READINGS = 1000  # of each move, to draw from
@@ -31,13 +31,10 @@ def measured_table(
     policy, table = Policy(grid), RewardTable(grid, [0.0] * grid.slots)
     for slot, all_mm in by_move.items():
         recent = all_mm[-RECENT_READINGS:]
-        policy.reward[slot], policy.visits[slot] = (
-            clamp_reward(round(SCALE * median(recent))),
-            len(recent),
-        )
+        policy.reward[slot], policy.visits[slot] = micrometres(median(recent)), len(recent)
         table.reward[slot] = policy.reward[slot] / SCALE
         deviations = [abs(mm - table.reward[slot]) for mm in recent]
-        table.sd[slot] = min(MAX_MM, round(1.48 * median(deviations), 3))  # sd, if none is wild
+        table.sd[slot] = micrometres(1.48 * median(deviations)) / SCALE  # sd, if none is wild
     learner = FastLearner(policy, Settings(), Rng(0))
     at_once(learner.finish_thinking())
     model = learner.model

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, MAX_SIDE, MIN_SIDE, Grid
+from inchbot_protocol.policy import SCALE, clamp_reward
 
 MAX_BYTES = 1_000_000  # a 16×16 table takes about 30 kB
 MAX_MM = 1000
@@ -185,3 +186,7 @@ def _name(move: Move) -> str:
 
 def _quote(cell: str) -> str:
     return repr(cell[:24]) if cell else "empty"
+
+
+def micrometres(mm: float) -> int:
+    return clamp_reward(round(mm * SCALE))

@@ -8,8 +8,8 @@ from inchbot_firmware.learners.fast.planner import Plan
 from inchbot_firmware.learners.fast.reward_model import ZERO
 from inchbot_protocol.errors import InchbotError
 from inchbot_protocol.grid import ACTIONS, Grid, opposite
-from inchbot_protocol.policy import SCALE, Policy, clamp_reward
-from inchbot_sim.tables import RewardTable
+from inchbot_protocol.policy import SCALE, Policy
+from inchbot_sim.tables import RewardTable, micrometres
 
 LEAST_SPREAD = 0.05  # of the mean size of a reward: no robot is exactly like its model
 
@@ -67,7 +67,3 @@ def taught_policy(grid: Grid, start_state: int, actions: Sequence[int]) -> Polic
     for state, action in moves.items():
         policy.q[grid.slot(state, action)] = SCALE
     return policy
-
-
-def micrometres(mm: float) -> int:
-    return clamp_reward(round(mm * SCALE))

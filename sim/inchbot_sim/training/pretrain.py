@@ -23,8 +23,8 @@ from inchbot_sim.bodies.surfaces import SURFACES
 from inchbot_sim.builds import varied_build
 from inchbot_sim.cores import on_cores
 from inchbot_sim.robot_file import REFERENCE_ROBOT, Description
-from inchbot_sim.tables import RewardTable
-from inchbot_sim.training.policies import micrometres, policy_for
+from inchbot_sim.tables import RewardTable, micrometres
+from inchbot_sim.training.policies import policy_for
 from inchbot_sim.training.strides import Waypoint, as_stored, best_stride, stride_speed
 
 LEAST_BUILDS, MOST_BUILDS = 10, 20  # fewer on a large grid, where each takes longer

@@ -62,6 +62,10 @@ def _from_simulator(
     return train(grid, seed, robot, jobs, lambda found: with_bar(found, "Training", SEARCHES))
 
 
+def _is_off_the_grid(log: "RunLog") -> bool:
+    return len(log.of_type("pose")) > len(log.of_type("step"))
+
+
 def _from_steps(
     logs: "list[RunLog]", seed: int, robot: "Description"
 ) -> tuple["RewardTable", list[Difference]]:
@@ -160,9 +164,7 @@ def train(
     logs, differences, stride_mm_s = [read_log(path) for path in from_log], None, 0.0
     if table:
         policy = policies.policy_for(read_world(table))
-    elif any(
-        len(log.of_type("pose")) > len(log.of_type("step")) for log in logs
-    ):  # moves off the grid need a model
+    elif any(map(_is_off_the_grid, logs)):  # such moves need a model
         from inchbot.cli.twins import twin_from, verdict
 
         twin = twin_from(logs, robot, jobs)
